@@ -1,11 +1,11 @@
-"""Seconds for each feature, through Python and the command line, on a small and a large table.
+"""The cost of each feature, through Python and the command line, as the table grows.
 
-Run: python benchmarks/features.py. Each figure is the second of two runs.
+Run: python benchmarks/features.py [FEATURE ...]. A cell has the seconds of a second call in this
+process, then the seconds and the peak GB of a new process.
 """
 
 import contextlib
 import io
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,8 +15,15 @@ import polars as pl
 
 import graphoid as gd
 from graphoid.cli.app import run
+from shell import in_a_shell
 
-SIZES = {"small": (10, 1000), "large": (200, 20_000)}
+SIZES = [(10, 1000), (50, 10_000), (50, 100_000), (500, 10_000)]
+UNTIDY = {
+    "categorical": {"categorical": 1},
+    "mixed": {"categorical": 1 / 3},
+    "skewed": {"noise": "exponential"},
+    "curved": {"curved": True},
+}
 FEATURES = {
     "--help": "--help",
     "learn, CSV": "learn plain.csv",
@@ -28,16 +35,18 @@ FEATURES = {
     "categorical": "learn categorical.parquet",
     "mixed": "learn mixed.parquet",
     "missing": "learn missing.parquet",
+    "skewed noise": "learn skewed.parquet",
+    "curves": "learn curved.parquet",
     "knowledge": "learn plain.parquet --knowledge knowledge.txt",
     "bootstrap 50": "learn plain.parquet --bootstrap 50",
     "report": "learn plain.parquet -o report.html",
     "check": "check graph.txt plain.parquet",
     "blanket": "blanket plain.parquet X1",
-    "query": "query graph.txt X1_||_X2|X3",
+    "query": "query graph.txt X1⊥X2|X3",
     "separate": "separate graph.txt X1 X2",
     "adjust": "adjust graph.txt X1 X2",
     "convert": "convert graph.txt graph.dot",
-    "prove": "prove chain.txt X0_||_X5|X3",
+    "prove": "prove chain.txt X0⊥X5|X3",
 }
 
 
@@ -47,8 +56,8 @@ def write_inputs(variables, rows):
     data.write_parquet("plain.parquet")
     holes = np.random.default_rng(0).random(data.shape) < 0.1
     pl.DataFrame(np.where(holes, np.nan, data), data.columns).write_parquet("missing.parquet")
-    for name, share in (("categorical", 1), ("mixed", 1 / 3)):
-        table = gd.simulate("dag", rows, variables=variables, categorical=share).data
+    for name, options in UNTIDY.items():
+        table = gd.simulate("dag", rows, variables=variables, **options).data
         table.write_parquet(f"{name}.parquet")
     gd.write_graph(graph, "graph.txt")
     half = variables // 2
@@ -66,32 +75,23 @@ def write_inputs(variables, rows):
 
 def in_python(arguments):
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        return run(arguments)
-
-
-def in_a_shell(arguments):
-    command = [sys.executable, "-m", "graphoid", *arguments]
-    return subprocess.run(command, capture_output=True).returncode
-
-
-def seconds(way, arguments):
-    start = time.perf_counter()
-    assert way(arguments) != 2, arguments
-    return time.perf_counter() - start
+        start = time.perf_counter()
+        assert run(arguments) != 2, arguments
+        return time.perf_counter() - start
 
 
 def main():
-    figures = {name: [] for name in FEATURES}
-    for size in SIZES.values():
+    figures = {name: [] for name in sys.argv[1:] or FEATURES}
+    for size in SIZES:
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             write_inputs(*size)
-            for name, command in FEATURES.items():
-                arguments = command.replace("_||_", "⊥").split()
+            for name, cells in figures.items():
+                arguments = FEATURES[name].split()
                 in_python(arguments)
-                figures[name] += [seconds(way, arguments) for way in (in_python, in_a_shell)]
-    print(f"{'':<16}", *(f"{f'{size} {way}':>13}" for size in SIZES for way in ("Python", "shell")))
-    for name, row in figures.items():
-        print(f"{name:<16}", *(f"{each:13.3f}" for each in row))
+                cells.append((in_python(arguments), *in_a_shell(arguments)))
+    print(f"{'':<16}", *(f"{f'{variables} x {rows:,}':>22}" for variables, rows in SIZES))
+    for name, cells in figures.items():
+        print(f"{name:<16}", *("{:10.3f}{:6.2f}{:6.2f}".format(*cell) for cell in cells))
 
 
 if __name__ == "__main__":

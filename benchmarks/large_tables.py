@@ -3,12 +3,8 @@
 Run: python benchmarks/large_tables.py [CASE ...]. The files take up to 8 GB in a temporary folder.
 """
 
-import multiprocessing
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +12,7 @@ import polars as pl
 
 import graphoid as gd
 from graphoid.stats.simulation import random_dag, random_polytree, sample_equations
+from shell import in_a_shell
 
 MILLIONS = 50
 
@@ -56,22 +53,12 @@ def write(case, folder):
 
 
 def measure(case, folder):
-    # A child inherits its parent's peak memory, so the table is made in a process of its own.
-    writer = multiprocessing.get_context("spawn").Process(target=write, args=(case, folder))
-    writer.start()
-    writer.join()
+    write(case, folder)
     arguments = ["learn", folder / "data", "-o", folder / "found.json"]
     arguments += ["--structure", "polytree"] if case == "wide" else []
-    start = time.perf_counter()
-    child = subprocess.Popen(
-        [sys.executable, "-m", "graphoid", *arguments],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
-    _, _, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - start
+    seconds, peak = in_a_shell(arguments)
     shd = gd.shd(gd.read_graph(folder / "found.json"), gd.read_graph(folder / "truth.json"))
-    print(f"{case:<22}{seconds:9.1f}{usage.ru_maxrss / 1e6:9.2f}{shd:6}", flush=True)
+    print(f"{case:<22}{seconds:9.1f}{peak:9.2f}{shd:6}", flush=True)
 
 
 if __name__ == "__main__":
