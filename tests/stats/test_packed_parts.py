@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from graphoid.stats import counts
-from graphoid.stats.sample import count_table
+from graphoid.stats.counts import count_table
 from graphoid.stats.scale import plain_scale
 from graphoid.tables.table import Table
 

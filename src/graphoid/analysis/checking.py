@@ -7,6 +7,7 @@ from typing import Any
 from graphoid.analysis.result import Result
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike
+from graphoid.core.matching import Matcher
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.threads import single_threaded_blas
@@ -64,12 +65,13 @@ def check(graph: SeparatingGraph | Result | PathLike, data: Any, **reading: Any)
 def _in_table_names(
     graph: SeparatingGraph, table: Table | Covariance
 ) -> tuple[SeparatingGraph, list[Note]]:
-    """Match names that differ only in letter case, and refuse those that match nothing."""
+    """Match names that are spelt alike, and refuse those that match nothing."""
     columns, renamed, unmatched = set(table.names), dict[str, str](), []
     spare = sorted(columns.difference(graph.nodes))
+    matcher = Matcher(spare)
     for name in graph.variables:
         if name not in columns:
-            alike = [column for column in spare if column.casefold() == name.casefold()]
+            alike = matcher.alike(name)
             if len(alike) == 1 and alike[0] not in renamed.values():
                 renamed[name] = alike[0]
             else:

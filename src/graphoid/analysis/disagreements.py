@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.names import listed, quote
+from graphoid.core.names import first_few, listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.edge_support import edge_support
@@ -124,7 +124,7 @@ def _forbidden(learned: Learned, knowledge: Knowledge, seed: int) -> Iterator[No
         elif knowledge.forbids(a, b) and (a, b) in compelled:
             turned.append((a, b))
     if turned and gain > _CLEAR_GAIN * learned.model.prices.edge:
-        shown = "; ".join(str(Edge(a, b)) for a, b in turned[:8]) + "; ..." * (len(turned) > 8)
+        shown = first_few([str(Edge(a, b)) for a, b in turned], 8)
         text = (
             f"The data favour directions that the knowledge rules out: {shown}. A graph with them "
             f"scores better by {gain:,.0f}, where an edge costs {learned.model.prices.edge:.0f}."

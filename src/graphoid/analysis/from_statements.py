@@ -7,7 +7,7 @@ from graphoid.analysis.result import Evidence, Result
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Links, Listing, Tiers, cited
-from graphoid.core.names import listed, quote
+from graphoid.core.names import first_few, listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.fit import Fit
@@ -120,8 +120,7 @@ def _refuse_directions(knowledge: Knowledge) -> None:
 
 def _open_notes(settled: Settled, complete: bool) -> Iterator[Note]:
     if pairs := settled.open_pairs:
-        shown = "; ".join(listed(pair) for pair in pairs[:_PAIRS_SHOWN])
-        shown += f"; and {len(pairs) - _PAIRS_SHOWN:,} more" if len(pairs) > _PAIRS_SHOWN else ""
+        shown = first_few([listed(pair) for pair in pairs], _PAIRS_SHOWN)
         yield Note(
             "open-pairs",
             f"The graph is incomplete: it shows only settled edges. Whether {len(pairs):,} other "

@@ -16,7 +16,7 @@ from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Contradiction, Line, Links, Listing, UnmetKnowledge
 from graphoid.core.model import index_names
-from graphoid.core.names import Names, as_names
+from graphoid.core.names import Names, as_names, first_few
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
 from graphoid.discovery.closing import Questioner, question_polytree
@@ -168,9 +168,8 @@ def _ask_directions(result: Result, expert: Expert, answers: Answers) -> None:
         answers.add(Links((a,), "->", (b,)))
         before, pattern = set(pattern.directed), with_arrows(pattern, [(a, b)])
         if forced := sorted(set(pattern.directed) - before - {(a, b)}):
-            shown = ", ".join(str(Edge(*arrow)) for arrow in forced[:_ARROWS_SHOWN])
-            more = f" and {len(forced) - _ARROWS_SHOWN:,} more" * (len(forced) > _ARROWS_SHOWN)
-            expert.hear(f"That also settles {shown}{more}.")
+            shown = first_few([str(Edge(*arrow)) for arrow in forced], _ARROWS_SHOWN, ", ")
+            expert.hear(f"That also settles {shown}.")
 
 
 def _undo(expert: Expert, answers: Answers) -> None:

@@ -15,8 +15,8 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 import numpy as np
 
 from graphoid.analysis.result import Result
-from graphoid.core.errors import InputError
-from graphoid.core.files import PathLike, located, read_text
+from graphoid.core.errors import InputError, located
+from graphoid.core.files import PathLike, read_text
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.fit import Fit
 from graphoid.formats import json_graph

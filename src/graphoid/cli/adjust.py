@@ -3,15 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graphoid.cli.graph_questions import (
-    LISTED,
-    first_sets,
-    in_order,
-    names_in,
-    print_json,
-    print_sets,
-    set_text,
-)
+from graphoid.cli.arguments import names_in
+from graphoid.cli.printing import LISTED, first_sets, in_order, print_json, print_sets, set_text
 from graphoid.cli.status import Status
 
 if TYPE_CHECKING:

@@ -1,8 +1,8 @@
 """``graphoid blanket``."""
 
-from graphoid.cli.graph_questions import print_json
+from graphoid.cli.printing import print_json
 from graphoid.cli.status import Status
-from graphoid.cli.table_options import DataPath, TableOptions
+from graphoid.cli.table_options import PLAIN_TABLE, DataPath, TableOptions
 from graphoid.core.names import quote
 
 
@@ -13,7 +13,7 @@ def blanket(
     *,
     json: bool = False,
     seed: int = 0,
-    table: TableOptions | None = None,
+    table: TableOptions = PLAIN_TABLE,
 ) -> Status:
     """Find the columns that, once known, make all the others irrelevant to one variable.
 
@@ -33,7 +33,7 @@ def blanket(
     from graphoid.report.progress import showing_progress
 
     with showing_progress():
-        found = blankets.blanket(data, variable, seed, **(table.arguments() if table else {}))
+        found = blankets.blanket(data, variable, seed, **table.arguments())
     members = dict(zip(found.members, found.evidence, strict=True))
     if json:
         print_json(

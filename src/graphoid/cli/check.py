@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from graphoid.cli.status import Status
-from graphoid.cli.table_options import DataPath, TableOptions
+from graphoid.cli.table_options import PLAIN_TABLE, DataPath, TableOptions
 
 
 def check(
-    graph: Path, data: DataPath, /, *, json: bool = False, table: TableOptions | None = None
+    graph: Path, data: DataPath, /, *, json: bool = False, table: TableOptions = PLAIN_TABLE
 ) -> Status:
     """Test a graph against a table: the independences it gets wrong, and the edges it can spare.
 
@@ -29,6 +29,6 @@ def check(
     from graphoid.report.terminal import fit_text
 
     with showing_progress():
-        fit = checking.check(graph, data, **(table.arguments() if table else {}))
+        fit = checking.check(graph, data, **table.arguments())
     print(fit_to_json(fit) if json else fit_text(fit))
     return Status.of(fit.holds)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graphoid.cli.graph_questions import print_json
+from graphoid.cli.printing import print_json
 from graphoid.cli.status import Status
 
 if TYPE_CHECKING:

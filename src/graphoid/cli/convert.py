@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from graphoid.cli.graph_questions import check_view, names_in
+from graphoid.cli.arguments import Outputs, check_view, names_in
 from graphoid.cli.status import Status
 from graphoid.core.errors import InputError
 
@@ -15,7 +15,7 @@ def convert(
     source: Path,
     /,
     *targets: Path,
-    output: Annotated[tuple[Path, ...], Parameter(name=("--output", "-o"))] = (),
+    output: Outputs = (),
     source_format: Annotated[str | None, Parameter(name="--from")] = None,
     to: str | None = None,
     kind: str | None = None,

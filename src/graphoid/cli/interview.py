@@ -2,18 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Literal
 
-from cyclopts import Parameter
-
+from graphoid.cli.arguments import Outputs
 from graphoid.cli.status import Status
-from graphoid.cli.table_options import TableOptions
+from graphoid.cli.table_options import PLAIN_TABLE, TableOptions
 
 if TYPE_CHECKING:
     from graphoid.analysis.result import Result
     from graphoid.core.knowledge import Knowledge
-
-_PLAIN_TABLE = TableOptions()
 
 
 def interview(
@@ -23,9 +20,9 @@ def interview(
     data: Path | None = None,
     knowledge: Path | None = None,
     structure: Literal["auto", "polytree", "dag"] = "auto",
-    output: Annotated[tuple[Path, ...], Parameter(name=["--output", "-o"])] = (),
+    output: Outputs = (),
     json: bool = False,
-    table: TableOptions = _PLAIN_TABLE,
+    table: TableOptions = PLAIN_TABLE,
 ) -> Status:
     """Build a graph by answering plain questions, or direct the links that data leave open.
 
@@ -65,7 +62,7 @@ def interview(
 
     if data and variables:
         raise InputError("With --data the variables are its columns. Choose some with --columns.")
-    if not data and (structure == "dag" or table != _PLAIN_TABLE):
+    if not data and (structure == "dag" or table != PLAIN_TABLE):
         raise InputError("Table options and --structure dag need a table. Give it with --data.")
     sources = [path for path in (data, knowledge) if path]
     check_output(file, sources)

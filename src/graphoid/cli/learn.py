@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from graphoid.cli.graph_questions import check_view, names_in
+from graphoid.cli.arguments import Outputs, check_view, names_in
 from graphoid.cli.status import Status
-from graphoid.cli.table_options import TableOptions
+from graphoid.cli.table_options import PLAIN_TABLE, TableOptions
 from graphoid.core.errors import InputError
 
 
@@ -18,13 +18,13 @@ def learn(
     knowledge: Path | None = None,
     structure: Literal["auto", "polytree", "dag", "markov", "latent-tree", "pag"] = "auto",
     bootstrap: int = 0,
-    output: Annotated[tuple[Path, ...], Parameter(name=["--output", "-o"])] = (),
+    output: Outputs = (),
     around: tuple[str, ...] = (),
     depth: int = 1,
     json: bool = False,
     seed: int = 0,
     scheduler: str | None = None,
-    table: TableOptions | None = None,
+    table: TableOptions = PLAIN_TABLE,
 ) -> Status:
     """Find the causal graph behind a table, and check whether the table contradicts it.
 
@@ -58,7 +58,7 @@ def learn(
     from graphoid.report.progress import showing_progress
     from graphoid.report.terminal import result_text
 
-    if data is None and table is not None:
+    if data is None and table != PLAIN_TABLE:
         raise InputError("The options for reading a table need a table.")
     drawn: list[Path] = []
     inputs = [path for path in (data, knowledge) if path]
@@ -69,7 +69,7 @@ def learn(
             check_destination(path, inputs)
         drawn += filter(is_drawn, output)
     check_view(around, depth, bool(drawn))
-    reading = table.arguments() if table else {}
+    reading = table.arguments()
     with showing_progress(), executor_at(scheduler) as executor:
         result = learning.learn(
             data, knowledge, structure, seed, bootstrap=bootstrap, executor=executor, **reading

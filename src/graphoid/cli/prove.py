@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from graphoid.cli.printing import print_json
 from graphoid.cli.status import Status
 
 
@@ -36,8 +37,6 @@ def prove(
     json
         Print one JSON object.
     """
-    from json import dumps
-
     from graphoid.core.errors import InputError
     from graphoid.logic.closure import closure as list_closure
     from graphoid.logic.prover import check_consistency
@@ -48,13 +47,19 @@ def prove(
         if query is not None:
             raise InputError("--closure takes no query. Give one or the other.")
         lines = list(map(str, list_closure(file, names, seconds=seconds)))
-        print(dumps({"format": 1, "closure": lines}) if json else "\n".join(lines or ["# nothing"]))
+        if json:
+            print_json(closure=lines)
+        else:
+            print("\n".join(lines or ["# nothing"]))
         return Status.YES
     if query is None:
         answer = check_consistency(file, names, seconds=seconds)
     else:
         answer = prove_query(file, query, names, seconds=seconds)
-    print(dumps(answer.as_dict()) if json else answer)
+    if json:
+        print_json(**answer.as_dict())
+    else:
+        print(answer)
     return Status.of(
         None if answer.status == "unknown" else answer.status in ("proved", "consistent")
     )

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graphoid.cli.graph_questions import print_json, set_text
+from graphoid.cli.printing import print_json, set_text
 from graphoid.cli.status import Status
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed, quote

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from cyclopts import Parameter
 
+from graphoid.cli.arguments import split_names
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed
 
@@ -14,13 +15,6 @@ if TYPE_CHECKING:
 
 # The type of a command's DATA argument, which may be "-" for standard input.
 DataPath: TypeAlias = Annotated[Path, Parameter(allow_leading_hyphen=True)]
-
-
-def _split(values: tuple[str, ...]) -> list[str]:
-    """Split at commas, but not inside double quotes."""
-    import csv
-
-    return [name for row in csv.reader(values, skipinitialspace=True) for name in row if name]
 
 
 @Parameter(name="*", group="Table")
@@ -80,18 +74,21 @@ class TableOptions:
 
     def arguments(self) -> dict[str, Any]:
         """The options that were given, as ``read_table`` takes them."""
-        categorical, continuous = _split(self.categorical), _split(self.continuous)
+        categorical, continuous = split_names(*self.categorical), split_names(*self.continuous)
         if both := sorted(set(categorical) & set(continuous)):
             raise InputError(f"Both --categorical and --continuous name {listed(both)}.")
         kinds: dict[str, Any] = dict.fromkeys(categorical, "categorical")
         given = {
             "kinds": kinds | dict.fromkeys(continuous, "continuous") or None,
-            "columns": _split(self.columns) or None,
-            "drop": _split(self.drop) or None,
-            "keep": _split(self.keep) or None,
-            "missing": None if self.missing is None else _split(self.missing),
+            "columns": split_names(*self.columns) or None,
+            "drop": split_names(*self.drop) or None,
+            "keep": split_names(*self.keep) or None,
+            "missing": None if self.missing is None else split_names(*self.missing),
             "encoding": None if self.encoding == "utf-8" else self.encoding,
         }
         for name in ("counts", "rows", "separator", "decimal", "header", "sheet"):
             given[name] = getattr(self, name)
         return {name: value for name, value in given.items() if value is not None}
+
+
+PLAIN_TABLE = TableOptions()

@@ -1,5 +1,8 @@
 """The errors that graphoid raises on purpose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class GraphoidError(Exception):
     """The base of every error whose message is meant for the user."""
@@ -15,3 +18,12 @@ class LimitError(InputError):
 
 class Undetermined(GraphoidError):
     """A dependency model cannot answer: an expert does not know, or nothing can be tested."""
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put ``place``, such as a file or a line, before the message of an input error."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None

@@ -26,15 +26,6 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"Cannot read {path}: {_reason(error)}.") from None
 
 
-@contextmanager
-def located(place: object) -> Iterator[None]:
-    """Put ``place``, such as a file or a line, before the message of an input error."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{place}: {error}") from None
-
-
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a path that cannot take a file, or that leads to one of ``inputs``.
 

@@ -8,7 +8,7 @@ from graphoid.core.errors import InputError
 from graphoid.core.language import parse_lines, parse_statement
 from graphoid.core.lines import Complete, Content, Contradiction, Line, Links, Listing, Tiers
 from graphoid.core.matching import Matcher
-from graphoid.core.names import Names, as_names, listed
+from graphoid.core.names import Names, as_names, as_pair, check_names, listed
 from graphoid.core.notes import Note
 from graphoid.core.precedence import Precedence
 from graphoid.core.statement import Statement
@@ -251,18 +251,11 @@ class Knowledge:
 
 
 def _links(pairs: Iterable[_Pair], symbol: str, holds: bool) -> list[Content]:
-    found: list[Content] = []
-    for pair in pairs:
-        if isinstance(pair, str) or len(pair) != 2:
-            raise InputError(f"An edge is a pair of names, such as ('rain', 'wet'), not {pair!r}.")
-        found.append(Links((pair[0],), symbol, (pair[1],), holds))
-    return found
+    return [Links((a,), symbol, (b,), holds) for a, b in map(as_pair, pairs)]
 
 
 def _refuse_unless_knowledge(line: Line) -> None:
-    for name in line.content.variables:
-        if not isinstance(name, str) or not name:
-            raise InputError(f"A variable's name must be non-empty text, not {name!r}.")
+    check_names(line.content.variables)
     match line.content:
         case Statement() | Tiers() | Complete() | Listing("nodes") | Links(symbol="->" | "--"):
             return

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from graphoid.core.errors import InputError
+from graphoid.core.errors import InputError, located
 from graphoid.core.lines import Complete, Content, GraphKind, Line, Links, Listing, Tiers, place_of
 from graphoid.core.statement import Statement
 
@@ -36,10 +36,8 @@ def parse_lines(text: str, source: str = "") -> Iterator[Line]:
     ``source`` names the file in error messages.
     """
     for number, written in enumerate(split_lines(text), 1):
-        try:
+        with located(place_of(number, source)):
             contents = _Reader(written).contents()
-        except InputError as error:
-            raise InputError(f"{place_of(number, source)}: {error}") from None
         for content in contents:
             yield Line(content, number, source)
 

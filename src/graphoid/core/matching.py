@@ -73,7 +73,7 @@ class Matcher:
         return tuple(dict.fromkeys(found))
 
     def _is_wildcard(self, name: str) -> bool:
-        return "*" in name and _folded(name) not in self._alike
+        return "*" in name and not self.alike(name)
 
     def _expanded(self, wildcard: str) -> list[str]:
         pattern = ".*".join(map(re.escape, re.split(r"\*+", wildcard)))
@@ -82,10 +82,14 @@ class Matcher:
                 return found
         raise unknown_name(wildcard, self._known)
 
+    def alike(self, name: str) -> list[str]:
+        """The known names that differ from this one in spelling at most."""
+        return self._alike.get(_folded(name), [])
+
     def _one(self, name: str) -> str:
         if name in self._known:
             return name
-        alike = self._alike.get(_folded(name), [])
+        alike = self.alike(name)
         if not alike:
             raise unknown_name(name, self._known)
         if len(alike) > 1:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Protocol, runtime_checkable
 
 from graphoid.core.errors import InputError, LimitError, Undetermined
-from graphoid.core.names import Names, as_names, listed, unknown_name
+from graphoid.core.names import Names, as_names, check_names, listed, unknown_name
 from graphoid.core.statement import Statement
 
 
@@ -55,9 +55,7 @@ def check_size(names: Collection[str], most: int, work: str) -> None:
 def index_names(names: Iterable[str]) -> dict[str, int]:
     """Check a model's variable names, and return the position of each."""
     names = as_names(names)
-    for name in names:
-        if not isinstance(name, str) or not name:
-            raise InputError(f"A variable's name must be non-empty text, not {name!r}.")
+    check_names(names)
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"Each variable needs its own name, but some share {listed(repeated)}.")
     return {name: position for position, name in enumerate(names)}

@@ -44,3 +44,23 @@ def unknown_name(name: object, known: Iterable[str], place: str = "") -> InputEr
         hint = f"The variables are {listed(list(by_folded.values()))}."
     message = f"There is no variable named {quote(str(name))}. {hint}"
     return InputError(f"{place}: {message}" if place else message)
+
+
+def check_names(names: Iterable[object]) -> None:
+    """Refuse anything that cannot be a variable's name."""
+    for name in names:
+        if not isinstance(name, str) or not name:
+            raise InputError(f"A variable's name must be non-empty text, not {name!r}.")
+
+
+def as_pair(pair: Sequence[str]) -> Sequence[str]:
+    """Check that an edge has two ends."""
+    if isinstance(pair, str) or len(pair) != 2:
+        raise InputError(f"An edge is a pair of names, such as ('rain', 'wet'), not {pair!r}.")
+    return pair
+
+
+def first_few(texts: Sequence[str], most: int, separator: str = "; ") -> str:
+    """Join some texts, and count those that are left out: ``a; b; and 5 more``."""
+    rest = [f"and {len(texts) - most:,} more"] if len(texts) > most else []
+    return separator.join([*texts[:most], *rest])

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ContextDecorator, ExitStack
 from contextvars import ContextVar
 from functools import cache
@@ -74,3 +74,8 @@ class _SingleThreadedBlas(ContextDecorator):
 
 
 single_threaded_blas = _SingleThreadedBlas()
+
+
+def share_out(work: Callable[[T], R], items: Iterable[T], executor: Executor | None) -> Iterable[R]:
+    """``thread_map``, or the same on an executor if there is one."""
+    return executor.map(work, items) if executor else thread_map(work, items)

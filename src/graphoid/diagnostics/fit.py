@@ -1,5 +1,6 @@
 """The outcome of testing a graph against data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from graphoid.core.notes import Note
@@ -8,6 +9,10 @@ from graphoid.stats.forms import Form
 
 LEVEL = 0.05  # the chance of contradicting a true graph, over all its tests together
 NEGLIGIBLE = 0.05  # an effect below this explains under a quarter of a percent of the variance
+MOST_VIOLATIONS = 50
+MORE_VIOLATIONS = Note(
+    "more-violations", f"Only {MOST_VIOLATIONS} violations are listed. There may be more."
+)
 
 
 @dataclass(frozen=True)
@@ -47,3 +52,8 @@ class Fit:
     unneeded: tuple[tuple[str, str], ...] = ()
     optimistic: bool = False
     notes: tuple[Note, ...] = ()
+
+
+def largest_first(violations: Iterable[Violation]) -> tuple[Violation, ...]:
+    """Violations in the order that a fit has them."""
+    return tuple(sorted(violations, key=lambda each: (-round(each.effect, 9), each.statement)))

@@ -13,12 +13,18 @@ import numpy as np
 from scipy.special import chdtri
 
 from graphoid.core.kernels import Flags, Ints
-from graphoid.core.notes import Note
 from graphoid.core.progress import announce
 from graphoid.core.statement import Statement
 from graphoid.core.threads import thread_map
 from graphoid.diagnostics.claims import Claim, claims_of
-from graphoid.diagnostics.fit import LEVEL, Fit, Violation
+from graphoid.diagnostics.fit import (
+    LEVEL,
+    MORE_VIOLATIONS,
+    MOST_VIOLATIONS,
+    Fit,
+    Violation,
+    largest_first,
+)
 from graphoid.diagnostics.row_screen import POOL, RowScreen
 from graphoid.diagnostics.screens import Lead, summary_leads
 from graphoid.graphs.separation import SeparatingGraph
@@ -27,7 +33,6 @@ from graphoid.stats.row_tests import Outcome
 from graphoid.stats.sample import NumericSample, RowSample, Sample
 
 _SHARES: dict[Form, float] = {"linear": 0.7, "categorical": 0.9, "curved": 0.2, "interaction": 0.1}
-_MOST_VIOLATIONS = 50
 _GLARING = 60.0
 _BLOCK = 128  # claims screened together
 
@@ -63,25 +68,16 @@ def examine(graph: SeparatingGraph, sample: Sample) -> Findings:
         if p_value < LEVEL:
             confirmed.append((lead, p_value))
             _record(violations, sample, lead, found, p_value)
-        if cut := len(violations) >= _MOST_VIOLATIONS:
+        if cut := len(violations) >= MOST_VIOLATIONS:
             break
     outside = len(graph.variables) - int(present.sum())
     fit = Fit(
         holds=not violations if tested else None,
         p_value=smallest if tested else None,
-        violations=tuple(
-            sorted(violations.values(), key=lambda v: (-round(v.effect, 9), v.statement))
-        ),
+        violations=largest_first(violations.values()),
         tested=tested,
         untested=claimed - tested + comb(outside, 2) + outside * int(present.sum()),
-        notes=(
-            Note(
-                "more-violations",
-                f"Only {_MOST_VIOLATIONS} violations are listed. There may be more.",
-            ),
-        )
-        if cut
-        else (),
+        notes=(MORE_VIOLATIONS,) if cut else (),
     )
     left = leads[leads.index(confirmed[-1][0]) + 1 :] if cut else []
     return Findings(fit, confirmed, bends, [lead for lead in left if lead.size > _GLARING])

@@ -12,10 +12,16 @@ import numpy as np
 from scipy.special import chdtrc
 
 from graphoid.core.kernels import Flags, Floats, Ints
-from graphoid.core.notes import Note
 from graphoid.core.progress import announce
 from graphoid.core.statement import Statement
-from graphoid.diagnostics.fit import LEVEL, Fit, Violation
+from graphoid.diagnostics.fit import (
+    LEVEL,
+    MORE_VIOLATIONS,
+    MOST_VIOLATIONS,
+    Fit,
+    Violation,
+    largest_first,
+)
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.graph import Graph
 from graphoid.graphs.kinds import UndirectedGraph
@@ -24,7 +30,6 @@ from graphoid.stats.forms import Form
 from graphoid.stats.sample import FEWEST_ROWS, NumericSample, Sample
 from graphoid.stats.tetrads import Correlations, correlations_of, excess, unsuitable
 
-_MOST_VIOLATIONS = 50
 _MOST_CONFIRMED = 400
 _BATCH = 200_000  # correlations
 
@@ -95,7 +100,7 @@ def examine_latent(graph: Graph, sample: Sample) -> Fit:
     violations, smallest = list[Violation](), 1.0
     for i in np.argsort(-statistics.round(6), kind="stable")[:_MOST_CONFIRMED]:
         hoped = chdtrc(data.width**2, statistics[i]) * tested
-        if hoped >= max(smallest, LEVEL) or len(violations) == _MOST_VIOLATIONS:
+        if hoped >= max(smallest, LEVEL) or len(violations) == MOST_VIOLATIONS:
             break
         statistic = statistics[i] / _inflation(data, quads[:, i])
         smallest = min(smallest, p_value := float(chdtrc(data.width**2, statistic)) * tested)
@@ -104,10 +109,8 @@ def examine_latent(graph: Graph, sample: Sample) -> Fit:
             statement = Statement(a, b, given[separators[i]])
             form: Form = "linear" if data.width == 1 else "categorical"
             violations.append(Violation(statement, float(effects[i]), p_value, form))
-    violations.sort(key=lambda v: (-round(v.effect, 9), v.statement))
-    cut = Note("more-violations", f"Only {_MOST_VIOLATIONS} violations are listed.")
-    notes = (cut,) if len(violations) == _MOST_VIOLATIONS else ()
-    return Fit(not violations, smallest, tuple(violations), tested, untested, notes=notes)
+    notes = (MORE_VIOLATIONS,) if len(violations) == MOST_VIOLATIONS else ()
+    return Fit(not violations, smallest, largest_first(violations), tested, untested, notes=notes)
 
 
 def _blocks(data: Correlations, quads: Ints) -> Floats:

@@ -1,12 +1,14 @@
 """The first phase of PC: remove each link whose ends some set of neighbours separates."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations, count
 from math import comb
 
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.model import DependencyModel, answer, variables_of
+from graphoid.core.names import listed
+from graphoid.core.notes import Note
 from graphoid.graphs.graph import Graph, Pair
 from graphoid.graphs.kinds import UndirectedGraph
 from graphoid.graphs.properties import shared_neighbours
@@ -32,6 +34,14 @@ class Adjacencies:
         A pair that the start graph left out is separated by all the other variables.
         """
         return self.found.get((min(a, b), max(a, b))) or (frozenset(self.graph.nodes) - {a, b},)
+
+    def unanswered_notes(self) -> Iterator[Note]:
+        """A note for each link that stayed for want of an answer."""
+        for link in self.unanswered:
+            text = (
+                f"The link between {listed(link)} stays because a question about it had no answer."
+            )
+            yield Note("unanswered", text, link)
 
 
 def find_adjacencies(

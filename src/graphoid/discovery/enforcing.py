@@ -19,9 +19,8 @@ from graphoid.diagnostics.edge_support import edge_support
 from graphoid.discovery.graph_solver import Budget, Family, GraphSolver
 from graphoid.discovery.learned import Learned
 from graphoid.discovery.ordering import EARLIER, LINKED
-from graphoid.discovery.polytree_learning import families_of
 from graphoid.discovery.remedies import open_edges, remedies
-from graphoid.discovery.rules import places_under, without_rules
+from graphoid.discovery.rules import families_of, places_under, without_rules
 from graphoid.discovery.tightening import Demand, Demands, Tightener, Trial
 from graphoid.discovery.unmet import FAMILY_NAMES, refuse_contradictions, unmet_lines
 from graphoid.graphs.dag import Dag

@@ -130,6 +130,4 @@ def _conflicts(graph: Pag, adjacencies: Adjacencies) -> Iterator[Note]:
         ):
             text = f"The graph cannot show the independence found between {listed((a, b))}."
             yield Note("conflict", f"{text} No graph with hidden causes fits every answer.", (a, b))
-    for pair in adjacencies.unanswered:
-        text = f"The link between {listed(pair)} stays because a question about it had no answer."
-        yield Note("unanswered", text, pair)
+    yield from adjacencies.unanswered_notes()

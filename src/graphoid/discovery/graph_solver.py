@@ -18,8 +18,9 @@ from graphoid.core.errors import Undetermined
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.precedence import Node
 from graphoid.core.statement import Statement
-from graphoid.discovery.trail_clauses import TRUE, Choice, Search, Step, Trails
+from graphoid.discovery.trail_clauses import TRUE, Search, Step, Trails
 from graphoid.graphs.graph import Pair
+from graphoid.logic.sketch import Sketch
 from graphoid.logic.triples import union
 
 Family: TypeAlias = Literal["dag", "polytree", "markov"]
@@ -188,15 +189,15 @@ class GraphSolver:
             self._sat.append_formula([-one, -other] for one, other in combinations(up.values(), 2))
         self._forbid_cycles([((a, b), way) for a, up in ways.items() for b, way in up.items()])
 
-    def _missed(self, choice: Choice) -> Iterator[Search]:
+    def _missed(self, choice: Sketch) -> Iterator[Search]:
         """The dependences that the chosen edges lack."""
         for search in self._dependences:
-            _, falling = choice.reach(search.start, search.given)
+            falling = choice.exits(search.start, search.given).to_children
             self.budget.spend(5 + falling.bit_count())
             if ends := tuple(end for end in search.ends if not end & falling):
                 yield search._replace(ends=ends)
 
-    def _demand_trails(self, search: Search, choice: Choice) -> None:
+    def _demand_trails(self, search: Search, choice: Sketch) -> None:
         for start in (search.start, *search.ends):
             self.budget.spend(10 + len(self._arrows) // 8)
             self._sat.add_clause(self._trails.way_out(choice, start, search.given))

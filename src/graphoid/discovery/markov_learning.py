@@ -37,11 +37,9 @@ def markov_links(learned: Learned) -> set[Link]:
     moral = edges | _links(p for family in learned.families for p in combinations(family, 2))
     state = new_ordering(learned.model.summary, np.arange(len(learned.families)))
     # Each boundary starts from its DAG neighbours first, in case the rows leave no room for all.
-    for a, b in (*sorted(edges), *sorted(moral - edges)):
-        for own, other in ((a, b), (b, a)):
-            if state.degree[own] < state.parents.shape[1]:
-                state.parents[own, state.degree[own]] = other
-                state.degree[own] += 1
+    state.link(
+        way for link in (*sorted(edges), *sorted(moral - edges)) for way in (link, link[::-1])
+    )
     bounded = _links(edge_list(learned.search().boundaries(_PRICE_SHARE, state)))
     marriages = moral - edges
     if len(bounded) < len(edges) or len(marriages & bounded) < _BORNE_OUT * len(marriages):

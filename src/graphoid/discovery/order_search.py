@@ -77,10 +77,7 @@ class OrderSearch:
     def start_from(self, edges: Iterable[tuple[int, int]]) -> Ordering | None:
         """An ordering near the DAG with these edges, or None if the rules allow no order."""
         state = new_ordering(self.summary, self._everyone, self.rules)
-        for parent, child in edges:
-            if state.degree[child] < state.parents.shape[1]:
-                state.parents[child, state.degree[child]] = parent
-                state.degree[child] += 1
+        state.link(edges)
         if not settle_places(state, self.rules):
             state.place[:] = self._everyone
             settle_places(state, NO_RULES)

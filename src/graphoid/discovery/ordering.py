@@ -3,6 +3,7 @@
 That is the papers' way to build a DAG. Here the boundary is found by grow-shrink on a score.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,13 @@ class Ordering(NamedTuple):
         return Ordering(
             self.place.copy(), self.parents.copy(), self.degree.copy(), self.cost.copy()
         )
+
+    def link(self, edges: Iterable[tuple[int, int]]) -> None:
+        """Add pairs (parent, child), as far as each family has room."""
+        for parent, child in edges:
+            if self.degree[child] < self.parents.shape[1]:
+                self.parents[child, self.degree[child]] = parent
+                self.degree[child] += 1
 
     def families(self) -> list[list[int]]:
         """Each variable's parents, sorted."""

@@ -73,9 +73,7 @@ def _oriented(model: DependencyModel, adjacencies: Adjacencies) -> PcResult:
                 verb = "cannot confirm" if holds is None else "denies"
                 text = f"The graph implies {claim}, which the model {verb}."
                 conflicts.append(Note("not-i-map", text, claim.variables))
-    for link in adjacencies.unanswered:
-        text = f"The link between {listed(link)} stays because a question about it had no answer."
-        conflicts.append(Note("unanswered", text, link))
+    conflicts += adjacencies.unanswered_notes()
     return PcResult(graph, tuple(conflicts), adjacencies)
 
 

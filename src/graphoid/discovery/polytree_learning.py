@@ -8,7 +8,7 @@ from graphoid.core.kernels import Ints
 from graphoid.diagnostics.edge_support import edge_support
 from graphoid.discovery.learned import Learned
 from graphoid.discovery.ordering import LINKED, NO_RULES
-from graphoid.discovery.rules import obeys
+from graphoid.discovery.rules import families_of, obeys
 from graphoid.graphs.properties import is_polytree
 
 
@@ -35,14 +35,6 @@ def best_polytree(learned: Learned, rules: Ints = NO_RULES) -> Learned:
         ):
             best, lowest = families, cost
     return replace(learned, families=best)
-
-
-def families_of(edges: list[tuple[int, int]], size: int) -> list[list[int]]:
-    """Each variable's parents, sorted, from pairs (parent, child)."""
-    families: list[list[int]] = [[] for _ in range(size)]
-    for parent, child in sorted(edges):
-        families[child].append(parent)
-    return families
 
 
 def _strongest_forest(learned: Learned, rules: Ints) -> tuple[Ints, Ints]:

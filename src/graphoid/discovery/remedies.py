@@ -1,7 +1,7 @@
 """The small changes to a graph that could mend a statement that it breaks."""
 
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 
 import numpy as np
 
@@ -10,8 +10,7 @@ from graphoid.core.kernels import Floats, Ints, lean_kernel
 from graphoid.core.statement import Statement
 from graphoid.discovery.ordering import FORBIDDEN
 from graphoid.discovery.tightening import Arrow, Demand, Demands, Tightener, Trial
-from graphoid.graphs.graph import Pair
-from graphoid.graphs.trails import open_trail
+from graphoid.graphs.trails import open_trail, opening_edges
 from graphoid.stats.scores import addition_costs
 from graphoid.stats.summary import Desk, Summary, new_desk
 
@@ -33,14 +32,7 @@ def open_edges(maker: Tightener, trial: Trial, statement: Statement) -> list[Arr
     """The edges of one open trail, and of the paths from its colliders down to the given set."""
     dag, trail = trial.dag, open_trail(trial.dag, statement.x, statement.y, statement.given)
     assert trail is not None
-    edges: list[Pair] = [
-        (a, b) if a in dag.parents(b) else (b, a) for a, b in pairwise(trail.nodes)
-    ]
-    for node, opener in trail.colliders:
-        above = dag.ancestors(opener)
-        while node != opener:
-            edges.append((node, node := min(above.intersection(dag.children(node)))))
-    return [(maker.index[a], maker.index[b]) for a, b in dict.fromkeys(edges)]
+    return [(maker.index[a], maker.index[b]) for a, b in opening_edges(dag, trail)]
 
 
 def _openers(maker: Tightener, trial: Trial, statement: Statement) -> list[Arrow]:

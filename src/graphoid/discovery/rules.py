@@ -66,3 +66,11 @@ def obeys(families: Families, rules: Ints) -> bool:
         and 2 * sum(bool(rule & LINKED) for rule in found) == np.count_nonzero(rules & LINKED)
         and places_under(families, rules) is not None
     )
+
+
+def families_of(edges: list[tuple[int, int]], size: int) -> list[list[int]]:
+    """Each variable's parents, sorted, from pairs (parent, child)."""
+    families: list[list[int]] = [[] for _ in range(size)]
+    for parent, child in sorted(edges):
+        families[child].append(parent)
+    return families

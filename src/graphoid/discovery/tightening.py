@@ -13,8 +13,8 @@ from graphoid.core.statement import Statement
 from graphoid.discovery.learned import Learned, best_ordering, edge_list
 from graphoid.discovery.order_search import OrderSearch
 from graphoid.discovery.ordering import EARLIER, FORBIDDEN, LINKED
-from graphoid.discovery.polytree_learning import best_polytree, families_of
-from graphoid.discovery.rules import Families, obeys, places_under, rules_of
+from graphoid.discovery.polytree_learning import best_polytree
+from graphoid.discovery.rules import Families, families_of, obeys, places_under, rules_of
 from graphoid.graphs.dag import Dag
 from graphoid.graphs.properties import is_polytree
 

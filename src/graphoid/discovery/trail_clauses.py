@@ -5,9 +5,10 @@ parents, and *falling* if it may go on to its children. An undirected edge makes
 Nodes are positions, and sets of nodes are bits.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
+from graphoid.logic.sketch import Sketch
 from graphoid.logic.triples import positions, union
 
 Clause: TypeAlias = list[int]
@@ -24,24 +25,6 @@ class Search(NamedTuple):
     ends: tuple[int, ...]
 
 
-class Choice(NamedTuple):
-    """Some edges, as each node's parents and children."""
-
-    parents: Sequence[int]
-    children: Sequence[int]
-
-    def reach(self, start: int, given: int) -> tuple[int, int]:
-        """The rising and the falling nodes of the trails from ``start``."""
-        rising = falling = 0
-        rises = falls = start
-        while rises or falls:
-            rising, falling = rising | rises, falling | falls
-            above = union(self.parents[node] for node in positions(rises)) & ~given
-            below = union(self.children[node] for node in positions(falls))
-            rises, falls = (above | below & given) & ~rising, (above | below & ~given) & ~falling
-        return rising, falling
-
-
 class Trails:
     """Writes clauses over ``arrows``, the literals of all the edges that may be chosen."""
 
@@ -54,13 +37,12 @@ class Trails:
             if directed:
                 self._entries[b][a] = literal
 
-    def choice(self, edges: Iterable[Step]) -> Choice:
-        """Index some edges."""
-        parents, children = [0] * len(self._nodes), [0] * len(self._nodes)
+    def choice(self, edges: Iterable[Step]) -> Sketch:
+        """The graph of some edges. Undirected ones come both ways."""
+        parents = [0] * len(self._nodes)
         for a, b in edges:
-            children[a] |= 1 << b
-            parents[b] |= self._directed << a
-        return Choice(parents, children)
+            parents[b] |= 1 << a
+        return Sketch.of(parents, self._directed)
 
     def all_blocked(self, search: Search) -> Iterator[Clause]:
         """Whatever a trail reaches is marked, and no end may be marked."""
@@ -75,9 +57,9 @@ class Trails:
                     if self._directed:
                         yield [-edge, -rising[b], rising[a]]
 
-    def way_out(self, choice: Choice, start: int, given: int) -> Clause:
+    def way_out(self, choice: Sketch, start: int, given: int) -> Clause:
         """One of the edges that would take a trail beyond what it reaches now."""
-        rising, falling = choice.reach(start, given)
+        rising, falling = choice.exits(start, given)
         no_parent = rising | given
         no_child = falling | (rising & given if self._directed else given)
         sides = (rising, self._entries, no_parent), (falling, self._exits, no_child)

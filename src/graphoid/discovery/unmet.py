@@ -1,8 +1,8 @@
 """Saying why knowledge cannot be obeyed: it contradicts itself, or no graph was found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain
 
 from graphoid.core.errors import Undetermined
 from graphoid.core.knowledge import Knowledge
@@ -10,6 +10,7 @@ from graphoid.core.lines import Contradiction, Line, NoGraphFound, UnmetKnowledg
 from graphoid.core.names import quote
 from graphoid.discovery.graph_solver import Budget, Family, GraphSolver, thinned
 from graphoid.graphs.dag import Dag
+from graphoid.graphs.trails import open_trail, opening_edges
 from graphoid.logic.conflicts import find_conflict
 
 FAMILY_NAMES = {"dag": "DAG", "polytree": "polytree", "markov": "Markov network"}
@@ -25,29 +26,17 @@ def refuse_contradictions(knowledge: Knowledge) -> None:
     if knowledge.required:
         least = Dag(knowledge.required, knowledge.variables)
         for s, line in knowledge.statement_lines.items():
-            if s.holds and (trail := least.active_trail(s.x, s.y, s.given)):
-                raise _open_trail(knowledge, least, trail, s.given, line)
+            if s.holds and (trail := open_trail(least, s.x, s.y, s.given)):
+                first, *_, last = map(quote, trail.nodes)
+                reasons = (knowledge.arrows[edge] for edge in opening_edges(least, trail))
+                raise Contradiction.between(
+                    chain([line], *reasons), f"the required edges make {first} depend on {last}"
+                )
     if not all(statement.holds for statement in knowledge.statements):
         with suppress(Undetermined):
             if conflict := find_conflict(knowledge.statements, seconds=_PROVER_SECONDS):
                 lines = (knowledge.statement_lines[statement] for statement in conflict)
                 raise Contradiction.between(lines, "no distribution satisfies them all")
-
-
-def _open_trail(
-    knowledge: Knowledge, least: Dag, trail: Sequence[str], given: Sequence[str], line: Line
-) -> Contradiction:
-    edges = {step if step in knowledge.arrows else step[::-1] for step in pairwise(trail)}
-    heads, observed = [b for _, b in edges], least.ancestors(given)
-    for node in {name for name in heads if heads.count(name) > 1}:
-        while node not in given:  # a collider is open through an observed descendant
-            child = next(name for name in least.children(node) if name in observed)
-            edges.add((node, child))
-            node = child
-    return Contradiction.between(
-        [line, *(reason for edge in edges for reason in knowledge.arrows[edge])],
-        f"the required edges make {quote(trail[0])} depend on {quote(trail[-1])}",
-    )
 
 
 def why_unmet(knowledge: Knowledge, family: Family) -> UnmetKnowledge:

@@ -6,8 +6,8 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from graphoid.core.errors import InputError, LimitError
-from graphoid.core.files import PathLike, located, read_text
+from graphoid.core.errors import InputError, LimitError, located
+from graphoid.core.files import PathLike, read_text
 from graphoid.core.names import listed, quote, unknown_name
 from graphoid.core.network import Network
 from graphoid.formats.building import Draft

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from graphoid.core.errors import InputError, LimitError
-from graphoid.core.files import PathLike, located, read_text, write_file
+from graphoid.core.errors import InputError, LimitError, located
+from graphoid.core.files import PathLike, read_text, write_file
 from graphoid.formats import (
     bif,
     bnlearn,

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 from graphoid.core.errors import InputError
-from graphoid.core.names import Names, as_names, quote, unknown_name
+from graphoid.core.names import Names, as_names, as_pair, check_names, quote, unknown_name
 from graphoid.graphs.walks import reachable, topological_order
 
 Pair: TypeAlias = tuple[str, str]
@@ -59,12 +59,7 @@ class Edge(NamedTuple):
 
 def marked(pairs: Iterable[Pair], at_a: Mark, at_b: Mark) -> list[Edge]:
     """Turn pairs of names into edges with the given marks."""
-    edges = []
-    for pair in pairs:
-        if isinstance(pair, str) or len(pair) != 2:
-            raise InputError(f"An edge is a pair of names, such as ('rain', 'wet'), not {pair!r}.")
-        edges.append(Edge(pair[0], pair[1], at_a, at_b))
-    return edges
+    return [Edge(a, b, at_a, at_b) for a, b in map(as_pair, pairs)]
 
 
 class Graph:
@@ -91,9 +86,7 @@ class Graph:
         edges, hidden = list(edges), as_names(hidden)
         ends = (name for edge in edges for name in edge[:2])
         names = tuple(dict.fromkeys((*as_names(nodes), *ends, *hidden)))
-        for name in names:
-            if not isinstance(name, str) or not name:
-                raise InputError(f"A node's name must be non-empty text, not {name!r}.")
+        check_names(names)
         unique = tuple(sorted(dict.fromkeys(edge.canonical() for edge in edges)))
         for edge in unique:
             if edge.a == edge.b:

@@ -78,3 +78,13 @@ def _opener(graph: Graph, collider: str, given: Set[str]) -> str:
         front = {w for v in front for w in graph.children(v) + graph.neighbours(v)} - seen
         seen |= front
     return min(front & given)
+
+
+def opening_edges(dag: Graph, trail: Trail) -> list[Pair]:
+    """A trail's arrows in a DAG, and those from its colliders down to the nodes that open them."""
+    edges = [edge.canonical()[:2] for edge in trail.edges]
+    for node, opener in trail.colliders:
+        above = dag.ancestors(opener)
+        while node != opener:
+            edges.append((node, node := min(above.intersection(dag.children(node)))))
+    return list(dict.fromkeys(edges))

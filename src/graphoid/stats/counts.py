@@ -70,7 +70,7 @@ def _append(summary: Counts, chunk: Counts, first_row: int) -> None:
         target |= bits[:, : target.shape[1]]
 
 
-def pack_parts(table: Table, scale: Scale, levels: Ints, executor: Executor | None) -> Counts:
+def _pack_parts(table: Table, scale: Scale, levels: Ints, executor: Executor | None) -> Counts:
     """Pack each part where it lies, and join the bit sets in the parts' order.
 
     Parts go out a few at a time, so that little waits in memory beside the joined sets. On this
@@ -124,3 +124,12 @@ def merged_counts(values: Floats, groups: Sequence[Sequence[int]], most: int) ->
     blocks = np.cumsum([0, *(codes.max(axis=1).clip(0) + 1).tolist()])
     bits = np.zeros((0, 0), np.uint64)
     return Counts(bits, codes, blocks, float(values.shape[1]), len(groups), False)
+
+
+def count_table(
+    table: Table, values: Floats, scale: Scale, levels: Ints, executor: Executor | None = None
+) -> Counts:
+    """Pack the sample if it has every row, and otherwise the table's parts."""
+    if table.rows > len(table.sample):
+        return _pack_parts(table, scale, levels, executor)
+    return pack([values], levels, table.rows)

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from graphoid.core.threads import thread_map
+from graphoid.core.threads import share_out
 from graphoid.tables.table import Cells, Part, Table
 
 
@@ -49,8 +49,7 @@ class Halves:
         """Count the rows of each chunk, unless the table's sample has them all."""
         if table.rows == len(table.sample):
             return cls(replace(table, parts=()), ())
-        share_out = executor.map if executor else thread_map
-        return cls(table, list(share_out(_chunk_sizes, table.parts)))
+        return cls(table, list(share_out(_chunk_sizes, table.parts, executor)))
 
     def draw(self, rng: np.random.Generator) -> Table:
         """One half. A table beyond its sample keeps each row on the toss of a coin."""

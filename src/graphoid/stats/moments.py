@@ -4,20 +4,22 @@ EM uses every observed cell. It assumes that cells are missing at random: whethe
 may depend on the row's observed cells, but not on the missing value itself.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from graphoid.core.kernels import Floats, kernel
 from graphoid.core.progress import announce
-from graphoid.core.threads import thread_map
+from graphoid.core.threads import share_out, thread_map
 from graphoid.stats.scale import Scale
 from graphoid.stats.summary import Moments
 from graphoid.stats.terms import Terms
-from graphoid.tables.table import Part
+from graphoid.tables.table import Part, Table
 
 _MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
 _TILE = 256
@@ -137,10 +139,6 @@ def _totals(terms: Terms, guess: Guess | None, values: Floats) -> Totals:
     return Totals(values.shape[1], columns.sum(axis=1), gram, together.astype(float))
 
 
-def _sum(each: Iterable[Totals]) -> Totals:
-    return reduce(Totals.__add__, each)
-
-
 def _part_totals(scale: Scale, terms: Terms, guess: Guess | None, part: Part) -> list[Totals]:
     each = (_totals(terms, guess, scale.apply(chunk)) for chunk in part.chunks() if len(chunk))
     first = next(each, None)
@@ -175,16 +173,12 @@ def _maximise(
     return totals, covariance
 
 
-def summarise(
-    values: Floats,
-    terms: Terms,
-    scale: Scale,
-    parts: Sequence[Part],
-    share_out: Callable[[Callable[[Part], list[Totals]], Sequence[Part]], Iterable[list[Totals]]],
+def summarise_table(
+    table: Table, values: Floats, terms: Terms, scale: Scale, executor: Executor | None
 ) -> tuple[Moments, Floats | int]:
     """The summary of all rows, and how many of them show each pair of variables.
 
-    ``values`` is the sample on ``scale``. ``parts`` has all the rows, or none if the sample does.
+    ``values`` is the table's sample on ``scale``. Its parts are read if they have more rows.
     """
     totals = _totals(terms, None, values)
     covariance, modelled = totals.covariance(), terms.blocks[-1] <= _MOST_MODELLED
@@ -194,12 +188,12 @@ def summarise(
         start = Guess(mean, np.diag(1 / np.diag(covariance).clip(1e-12)))
         passes = 40 if totals.together.min() < 0.97 * totals.rows else 3
         totals, covariance = _maximise(partial(_totals, terms, values=values), start, passes)
-    if parts:
+    if table.rows > len(table.sample):
         announce("Summarising the rows")
 
         def expect(guess: Guess | None) -> Totals:
-            found = share_out(partial(_part_totals, scale, terms, guess), parts)
-            return _sum(each for some in found for each in some)
+            found = share_out(partial(_part_totals, scale, terms, guess), table.parts, executor)
+            return reduce(Totals.__add__, chain.from_iterable(found))
 
         if modelled:
             guess = _guess(totals.sums / totals.rows, covariance, totals.rows)

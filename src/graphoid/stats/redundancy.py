@@ -1,4 +1,4 @@
-"""Finding columns that other columns determine.
+"""Tests for columns that other columns determine: copies and sums.
 
 Given its copy, a variable is independent of everything, so a search that kept both would lose
 real edges.
@@ -10,8 +10,6 @@ from itertools import combinations
 import numpy as np
 
 from graphoid.core.kernels import Flags, Floats, Ints
-from graphoid.core.names import listed, quote
-from graphoid.core.notes import Note
 from graphoid.stats.moments import gram_matrix
 
 _COPY = 1e-6  # the share of a copy's variance that may be its own, from rounding
@@ -22,20 +20,6 @@ _FEWEST_ROWS = 10  # in fewer, a copy may be chance
 _FEWEST_ORDERED = 100  # the same for a copy that keeps only the order
 _FEWEST_STEPS = 20  # a coarser copy is a grouping, which is a variable of its own
 MOST_SUMMED = 3000  # with more columns, only copies are sought
-
-
-def copy_note(names: Sequence[str], original: int, copy: int) -> Note:
-    """The note for a copied column."""
-    first, second = quote(names[original]), quote(names[copy])
-    text = f"{second} is a copy of {first}, up to its scale or labels, so {first} keeps the edges."
-    return Note("copy", text, (names[original], names[copy]))
-
-
-def sum_note(names: Sequence[str], derived: int, terms: Sequence[int]) -> Note:
-    """The note for a column that is a weighted sum of others."""
-    used = [names[term] for term in terms]
-    text = f"{quote(names[derived])} is computed from {listed(used)}, so it gets no edges."
-    return Note("derived", text, (names[derived], *used))
 
 
 def recoded_copies(values: Floats, variables: Sequence[int], levels: Ints) -> dict[int, int]:

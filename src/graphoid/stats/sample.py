@@ -16,11 +16,10 @@ from graphoid.core.model import index_parts
 from graphoid.core.names import Names
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
-from graphoid.core.threads import thread_map
 from graphoid.stats.count_tests import g_tests
-from graphoid.stats.counts import merged_counts, pack, pack_parts
+from graphoid.stats.counts import count_table, merged_counts
 from graphoid.stats.forms import Form
-from graphoid.stats.moments import summarise
+from graphoid.stats.moments import summarise_table
 from graphoid.stats.row_tests import Outcome, outcome, row_test
 from graphoid.stats.scale import Scale
 from graphoid.stats.summary import Counts, Desk, Moments, Prices, Summary, new_desk
@@ -182,14 +181,6 @@ class NumericSample(RowSample):
         return replace(self, table=table, values=values, executor=None).resummarised(self.terms)
 
 
-def summarise_table(
-    table: Table, values: Floats, terms: Terms, scale: Scale, executor: Executor | None
-) -> tuple[Moments, Floats | int]:
-    """Summarise the sample if it has every row, and otherwise read the table's parts."""
-    parts = table.parts if table.rows > len(table.sample) else ()
-    return summarise(values, terms, scale, parts, executor.map if executor else thread_map)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CategoricalSample(RowSample):
     """A table of categories only."""
@@ -240,12 +231,3 @@ class CategoricalSample(RowSample):
         values = self.scale.apply(table.sample)
         summary = count_table(table, values, self.scale, self.levels)
         return replace(self, table=table, values=values, summary=summary)
-
-
-def count_table(
-    table: Table, values: Floats, scale: Scale, levels: Ints, executor: Executor | None = None
-) -> Counts:
-    """Pack the sample if it has every row, and otherwise the table's parts."""
-    if table.rows > len(table.sample):
-        return pack_parts(table, scale, levels, executor)
-    return pack([values], levels, table.rows)

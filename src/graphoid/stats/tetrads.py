@@ -14,7 +14,8 @@ import numpy as np
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.kernels import Floats, Ints
 from graphoid.core.names import listed
-from graphoid.stats.sample import CategoricalSample, NumericSample, Sample, summarise_table
+from graphoid.stats.moments import summarise_table
+from graphoid.stats.sample import CategoricalSample, NumericSample, Sample
 from graphoid.stats.summary import Moments
 from graphoid.stats.terms import Terms
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from graphoid.core.kernels import Floats
-from graphoid.core.names import listed
+from graphoid.core.names import first_few, listed
 from graphoid.core.notes import Note
 from graphoid.stats.sample import (
     FEWEST_ROWS,
@@ -75,10 +75,9 @@ def _unseen_pairs(sample: RowSample, incomplete: Sequence[int]) -> Iterator[Note
         }
     )
     if pairs:
-        shown = "; ".join(listed([sample.names[v] for v in pair]) for pair in pairs[:5])
-        more = f"; and {len(pairs) - 5:,} more pairs" if len(pairs) > 5 else ""
+        shown = first_few([listed([sample.names[v] for v in pair]) for pair in pairs], 5)
         yield Note(
             "untestable",
-            f"Too few rows show these together, so their link is untestable: {shown}{more}.",
+            f"Too few rows show these together, so their link is untestable: {shown}.",
             tuple(sorted({sample.names[v] for pair in pairs for v in pair})),
         )

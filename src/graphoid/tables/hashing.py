@@ -1,13 +1,11 @@
 """Hashing rows, for a draw that does not depend on their order."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from graphoid.core.kernels import inner, lean_kernel
 from graphoid.core.memory import lasting_zeros
+from graphoid.tables.sampling import Hashes
 from graphoid.tables.table import Cells
-
-Hashes = NDArray[np.uint64]
 
 
 def row_hashes(cells: Cells, salts: Hashes) -> Hashes:

@@ -1,17 +1,16 @@
 """The passes over an opened source that make it a table."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphoid.core.errors import InputError
 from graphoid.core.progress import announce
-from graphoid.core.threads import thread_map
+from graphoid.core.threads import share_out
 from graphoid.tables.batches import WORD, Batch, Piece, Source, hold
 from graphoid.tables.coding import CodedPart, Coding
 from graphoid.tables.counts import refuse_frequency_table, with_counts
@@ -30,9 +29,6 @@ from graphoid.tables.sampling import (
 )
 from graphoid.tables.spelling import parse_number
 from graphoid.tables.table import Cells, Table
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def survey(source: Source, request: Request, executor: Executor | None) -> Table:
@@ -61,10 +57,11 @@ def survey(source: Source, request: Request, executor: Executor | None) -> Table
     else:
         if len(typing.positions) < len(hashed):
             hashes.clear()
-            hashes = _each(partial(_hash, column_salts(names, typing.positions)), pieces, executor)
+            salts = column_salts(names, typing.positions)
+            hashes = list(share_out(partial(_hash, salts), pieces, executor))
         fetch, order = draw(hashes, size)
         hashes.clear()
-        fetched = _each(fetch_rows, list(zip(pieces, fetch, strict=True)), executor)
+        fetched = share_out(fetch_rows, zip(pieces, fetch, strict=True), executor)
         raw = stacked([block for blocks in fetched for block in blocks], order)
         sample = np.asfortranarray(coding.apply(raw, overwrite=True))
     parts = tuple(CodedPart(piece, coding) for piece in source.pieces)
@@ -72,10 +69,6 @@ def survey(source: Source, request: Request, executor: Executor | None) -> Table
     table = Table(typing.names, typing.columns, profile.rows, sample, parts, notes)
     refuse_frequency_table(table, request)
     return table
-
-
-def _each(work: Callable[[T], R], items: Sequence[T], executor: Executor | None) -> list[R]:
-    return thread_map(work, items) if executor is None else list(executor.map(work, items))
 
 
 def _loaded(source: Source) -> Source:
@@ -115,7 +108,7 @@ def _first_pass(
     if hashed:
         announce("Reading the table")
     salts = column_salts(names, hashed) if hashed else None
-    found = _each(partial(_profile, names, categorical, salts), source.pieces, executor)
+    found = list(share_out(partial(_profile, names, categorical, salts), source.pieces, executor))
     profile = found[0][0]
     for later, _ in found[1:]:
         profile.absorb(later)

@@ -1,33 +1,13 @@
-"""What the commands that question a graph share: naming variables, and printing answers."""
+"""Printing sets of variables, and answers for programs."""
 
-import csv
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import islice
 
 from graphoid.core.errors import InputError
 from graphoid.core.names import quote
 
 LISTED = 10  # sets, unless --limit says otherwise
-
-
-def names_in(known: Collection[str], *arguments: str) -> list[str]:
-    """Each argument is one name as it stands, or else several with commas between them."""
-    names = []
-    for text in arguments:
-        lines = [[text]] if text in known else csv.reader(text.splitlines(), skipinitialspace=True)
-        names += [name if name in known else name.strip() for line in lines for name in line]
-    return list(filter(None, names))
-
-
-def check_view(around: Collection[str], depth: int, drawn: bool) -> None:
-    """Refuse a neighbourhood that would have no effect, before any work is done."""
-    if around and not drawn:
-        raise InputError(
-            "--around limits a picture or a report. Name a .svg, .png, .pdf or .html file."
-        )
-    if depth < 1 or (depth > 1 and not around):
-        raise InputError("--depth must be at least 1, and needs --around.")
 
 
 def first_sets(sets: Iterable[Iterable[str]], limit: int) -> tuple[list[list[str]], bool]:

@@ -1,0 +1,36 @@
+"""The arguments that several commands share."""
+
+import csv
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+from cyclopts import Parameter
+
+from graphoid.core.errors import InputError
+
+Outputs: TypeAlias = Annotated[tuple[Path, ...], Parameter(name=["--output", "-o"])]
+
+
+def split_names(*arguments: str) -> list[str]:
+    """Split at commas, but not inside double quotes."""
+    lines = (line for text in arguments for line in text.splitlines())
+    return [name for row in csv.reader(lines, skipinitialspace=True) for name in row if name]
+
+
+def names_in(known: Collection[str], *arguments: str) -> list[str]:
+    """Each argument is one name as it stands, or else several with commas between them."""
+    names = (
+        name for text in arguments for name in ([text] if text in known else split_names(text))
+    )
+    return list(filter(None, (name if name in known else name.strip() for name in names)))
+
+
+def check_view(around: Collection[str], depth: int, drawn: bool) -> None:
+    """Refuse a neighbourhood that would have no effect, before any work is done."""
+    if around and not drawn:
+        raise InputError(
+            "--around limits a picture or a report. Name a .svg, .png, .pdf or .html file."
+        )
+    if depth < 1 or (depth > 1 and not around):
+        raise InputError("--depth must be at least 1, and needs --around.")
