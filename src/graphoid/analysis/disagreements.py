@@ -12,7 +12,7 @@ from graphoid.discovery.learned import Learned
 from graphoid.discovery.rules import without_rules
 from graphoid.graphs.dag import Dag
 from graphoid.graphs.graph import Edge
-from graphoid.stats.row_tests import Outcome
+from graphoid.stats.outcomes import Outcome
 from graphoid.stats.sample import Sample
 
 _MOST_NOTES = 10  # of one kind

@@ -14,7 +14,8 @@ from graphoid.core.kernels import Flags, Floats, Ints
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.discovery.learned import Learned
-from graphoid.stats.row_tests import Outcome, outcome
+from graphoid.stats.columns import gram_matrix, unit_rows
+from graphoid.stats.outcomes import gram_test
 from graphoid.stats.sample import RowSample, Sample
 from graphoid.stats.summary import Moments
 from graphoid.stats.tetrads import excess
@@ -87,12 +88,8 @@ def _partial(sample: Sample, a: int, b: int, given: list[int]) -> tuple[float, f
             [k for v in part for k in range(*summary.blocks[v : v + 2])]
             for part in ([a], [b], given)
         )
-        whole = [*own, *other, *fixed]
-        precision = np.linalg.inv(summary.gram[np.ix_(whole, whole)] + 1e-9 * np.eye(len(whole)))
-        parts = slice(len(own)), slice(len(own), len(own) + len(other)), slice(len(own + other))
-        one, two, both = (np.linalg.slogdet(precision[part, part])[1] for part in parts)
         rows = summary.rows / (summary.scarcity[a, b] if len(summary.scarcity) else 1)
-        found: Outcome | None = outcome(rows * (one + two - both), len(own) * len(other), rows)
+        found = gram_test(summary.gram, own, other, fixed, rows)
     else:
         found = sample.test([a], [b], given, "categorical")
     return found and (found.p_value, max(found.effect, 0.5 / sqrt(summary.rows)))
@@ -105,13 +102,10 @@ def _correlations(sample: Sample, variables: Sequence[int]) -> Floats:
     assert isinstance(sample, RowSample)
     values = sample.values[variables, :_SCORED_ROWS]
     seen = ~np.isnan(values)
-    values = np.where(seen, values, 0)
-    values = (values - values.sum(1, keepdims=True) / seen.sum(1, keepdims=True).clip(1)) * seen
-    covariance = values @ values.T
-    if not seen.all():
-        covariance /= (seen.astype(float) @ seen.T).clip(1)
-    spread = np.sqrt(covariance.diagonal()).clip(1e-12)
-    correlations: Floats = covariance / spread / spread[:, None]
+    correlations = gram_matrix(unit_rows(values))
+    if not seen.all():  # a missing cell has shrunk each product
+        together = gram_matrix(seen.astype(float)).clip(1)
+        correlations *= np.sqrt(np.outer(together.diagonal(), together.diagonal())) / together
     return correlations
 
 

@@ -15,6 +15,7 @@ from graphoid.graphs.dag import Dag
 from graphoid.graphs.graph import Pair
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.graphs.separators import minimal_separator
+from graphoid.stats.outcomes import explained_share
 from graphoid.stats.sample import CategoricalSample, RowSample, Sample
 from graphoid.stats.scores import removal_costs
 from graphoid.stats.summary import REFUSED, Desk, Moments, Prices, new_desk
@@ -108,7 +109,7 @@ def edge_support(
             rest = [other for other in families[child] if other != parent]
             found.append(sample.g_tests(desk, child, rest, np.array([[parent]]), 0.0)[0])
         deviance, freedom, rows = np.array(found).T.clip([[0], [1], [1]])
-    share = -np.expm1(-(deviance - np.where(freedom > 1.5, freedom, 0)).clip(0) / rows)
+    share = explained_share(deviance, freedom, rows)
     slopes = _slopes(sample, offsets, parents)
     signs = np.where(np.abs(slopes) > share / 3, np.sign(slopes), 0).astype(int)
     measures = deviance, np.sqrt(share), chdtrc(freedom, deviance), signs

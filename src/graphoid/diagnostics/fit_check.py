@@ -29,7 +29,7 @@ from graphoid.diagnostics.row_screen import POOL, RowScreen
 from graphoid.diagnostics.screens import Lead, summary_leads
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.stats.forms import Form
-from graphoid.stats.row_tests import Outcome
+from graphoid.stats.outcomes import Outcome
 from graphoid.stats.sample import NumericSample, RowSample, Sample
 
 _SHARES: dict[Form, float] = {"linear": 0.7, "categorical": 0.9, "curved": 0.2, "interaction": 0.1}

@@ -9,10 +9,12 @@ import numpy as np
 from graphoid.core.kernels import Flags, Floats, Ints, flattened, kernel
 from graphoid.diagnostics.claims import Claim
 from graphoid.diagnostics.screens import LEADS, Lead, leads_from
-from graphoid.stats.sample import RowSample
+from graphoid.stats.columns import standard_rows, unit_rows
+from graphoid.stats.sample import NumericSample, RowSample
 from graphoid.stats.terms import indicated_levels, indicators
 
 POOL = 64  # interactions are sought among all triples of this many variables
+_ROWS = 4096
 
 
 @kernel
@@ -49,12 +51,6 @@ def _residuals(columns: Floats, families: tuple[Ints, Ints]) -> Floats:
     return out
 
 
-def _standard(rows: Floats) -> Floats:
-    rows -= rows.mean(axis=1, keepdims=True)
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows) / rows.shape[1] + 1e-9)[:, None]
-    return rows
-
-
 class RowScreen:
     """Residuals set against curves and products, on a few thousand rows in single precision.
 
@@ -63,7 +59,7 @@ class RowScreen:
 
     def __init__(self, sample: RowSample, pool: Ints) -> None:
         size, count = sample.values.shape
-        values = sample.values[:, :: -(-count // max(4096, 200_000 // size))]
+        values = sample.values[:, :: -(-count // max(_ROWS, 200_000 // size))]
         self.size, self.pool, self.continuous = size, pool, np.flatnonzero(sample.levels == 0)
         self.columns_of = [[v] for v in range(size)]
         leading, further = values.astype(np.float32), list[Floats]()
@@ -72,13 +68,8 @@ class RowScreen:
             self.columns_of[v] += range(size + len(further), size + len(further) + len(rest))
             further += rest
         self.columns = np.vstack([leading, *further], dtype=np.float32) if further else leading
-        self.holes = None
-        if not np.isfinite(self.columns.sum()):
-            self.holes = np.isnan(values)
-            holes = np.isnan(self.columns)
-            means = np.nansum(self.columns, axis=1) / (~holes).sum(axis=1).clip(1)
-            self.columns = np.where(holes, means[:, None].astype(np.float32), self.columns)
-        _standard(self.columns)
+        self.holes = None if np.isfinite(self.columns.sum()) else np.isnan(values)
+        standard_rows(self.columns)
 
     @cached_property
     def curves(self) -> list[Floats]:
@@ -94,7 +85,7 @@ class RowScreen:
             powers.append(square * bounded)
         for power in powers:
             power -= (np.einsum("ij,ij->i", power, lines) / lines.shape[1])[:, None] * lines
-        return [_standard(power) for power in powers]
+        return [standard_rows(power) for power in powers]
 
     def residuals(self, claims: Sequence[Claim]) -> Floats:
         """What the given variables leave of each child's leading column."""
@@ -112,7 +103,7 @@ class RowScreen:
                     gram = basis @ basis.T + 1e-3 * np.eye(len(basis))
                     row[whole] -= np.linalg.solve(gram, basis @ row[whole]) @ basis
                 row[~whole] = 0
-            _standard(residuals)
+            standard_rows(residuals)
         return residuals
 
     def curved_leads(
@@ -168,4 +159,24 @@ class RowScreen:
             np.multiply(
                 bounded[i], bounded[i + 1 :], out=products[start : start + len(bounded) - 1 - i]
             )
-        return self.pool[first], self.pool[second], _standard(products)
+        return self.pool[first], self.pool[second], standard_rows(products)
+
+
+def is_straight_backward(sample: NumericSample, bend: Lead, parent: int) -> bool:
+    """Whether a parent is just a straight line in the child and the other parents, plus noise.
+
+    If that noise is skewed, the edge looks bent when it is read the wrong way round.
+    """
+    if sample.levels[[parent, bend.child]].any():
+        return False
+    values = sample.values[[parent, bend.child, *(v for v in bend.given if v != parent)], :_ROWS]
+    values = standard_rows(np.compress(~np.isnan(values).any(axis=0), values, axis=1))
+    if values.shape[1] < 50:
+        return False
+    noise = values[0] - np.linalg.lstsq(values[1:].T, values[0])[0] @ values[1:]
+    child = values[1].clip(-3, 3)
+    powers = unit_rows(np.array([child, child * child, child * child * child]))
+    shared = powers @ standard_rows(np.array([noise, np.abs(noise)])).T
+    return bool(
+        np.vdot(shared, np.linalg.lstsq(powers @ powers.T, shared)[0]) < 15 + bend.size / 30
+    )

@@ -21,8 +21,7 @@ _PLAINLY_BENT = 400.0  # on the scale of χ²
 def _triples(learned: Learned) -> tuple[Triple, ...]:
     """The known triples, and the largest that the check points to."""
     found = dict.fromkeys(learned.triples)
-    bends = learned.findings.bends if isinstance(learned.plain, NumericSample) else []
-    for lead in sorted([*learned.objections, *bends], key=lambda lead: -lead.size):
+    for lead in sorted([*learned.objections, *learned.bends], key=lambda lead: -lead.size):
         if lead.form == "interaction":
             found.setdefault(tuple(sorted((lead.child, *lead.others, *lead.given[:1])[:3])))
     return tuple(found)[:_MOST_TRIPLES]
@@ -32,10 +31,10 @@ def _curved_variables(learned: Learned) -> set[int]:
     """The variables that should get curves, which is none if nothing looks bent."""
     size, names = learned.plain.summary.size, learned.plain.names
     arrows = set(learned.pattern.directed)
-    # A straight edge with skewed noise looks a little bent when it is read backward.
+    # A slight bend in a lone link that may point either way changes neither graph nor strength.
     bends = [
         bend
-        for bend in learned.findings.bends
+        for bend in learned.bends
         if (names[bend.others[0]], names[bend.child]) in arrows
         or (size <= _ALL_CURVED and (len(bend.given) > 1 or bend.size > _PLAINLY_BENT))
     ]

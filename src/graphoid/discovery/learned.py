@@ -9,11 +9,12 @@ import numpy as np
 
 from graphoid.core.kernels import Ints
 from graphoid.diagnostics.fit_check import Findings, examine
+from graphoid.diagnostics.row_screen import is_straight_backward
 from graphoid.diagnostics.screens import Lead
 from graphoid.discovery.order_search import OrderSearch
 from graphoid.discovery.ordering import NO_RULES, NO_TRIPLES, Ordering
 from graphoid.graphs.dag import Dag, Pattern
-from graphoid.stats.sample import Sample
+from graphoid.stats.sample import NumericSample, Sample
 
 _CLEAR = 1e-3  # a corrected p-value that is worth a richer model
 
@@ -53,6 +54,20 @@ class Learned:
     def findings(self) -> Findings:
         """The fit check of the class."""
         return examine(self.pattern, self.plain)
+
+    @cached_property
+    def bends(self) -> list[Lead]:
+        """The signs that edges are not straight, but for those that another direction removes."""
+        plain = self.plain
+        if not isinstance(plain, NumericSample):
+            return []
+
+        def is_reversed(bend: Lead) -> bool:
+            loose = self.pattern.neighbours(plain.names[bend.child])
+            parents = (v for v in bend.others if plain.names[v] in loose)
+            return any(is_straight_backward(plain, bend, v) for v in parents)
+
+        return [bend for bend in self.findings.bends if not is_reversed(bend)]
 
     @property
     def objections(self) -> list[Lead]:

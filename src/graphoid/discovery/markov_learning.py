@@ -10,10 +10,10 @@ from itertools import combinations
 
 import numpy as np
 
-from graphoid.core.kernels import Floats
 from graphoid.discovery.candidates import find_boundaries
 from graphoid.discovery.learned import Learned, edge_list
 from graphoid.discovery.ordering import new_fitter, new_ordering
+from graphoid.stats.columns import unit_rows
 from graphoid.stats.sample import NumericSample, Sample
 from graphoid.stats.summary import new_desk
 
@@ -65,16 +65,10 @@ def surroundings(sample: Sample, variable: int) -> set[int]:
 
 def _bent(sample: NumericSample, variable: int, boundary: list[int]) -> set[int]:
     """The variables outside a straight-line boundary that a curve ties to it, either way round."""
-
-    def centred(values: Floats) -> Floats:
-        rows: Floats = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
-        rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-9)
-        return rows
-
     values = sample.values[:, :4000]
     own = sample.terms.own(values, variable)
-    own = centred(np.vstack([own, own**2]))
-    sizes = np.maximum(*(np.abs(centred(each) @ own.T).max(axis=1) for each in (values, values**2)))
+    own = unit_rows(np.vstack([own, own**2]))
+    sizes = np.maximum(*(np.abs(unit_rows(values**power) @ own.T).max(axis=1) for power in (1, 2)))
     sizes[[variable, *boundary]] = 0
     suspects = [v for v in np.argsort(-sizes, kind="stable")[:_BENT_SUSPECTS].tolist() if sizes[v]]
     tests = {v: sample.strongest([variable], [v], boundary) for v in suspects}

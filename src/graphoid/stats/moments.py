@@ -4,24 +4,25 @@ EM uses every observed cell. It assumes that cells are missing at random: whethe
 may depend on the row's observed cells, but not on the missing value itself.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial, reduce
-from itertools import chain
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from graphoid.core.kernels import Floats, kernel
 from graphoid.core.progress import announce
-from graphoid.core.threads import share_out, thread_map
+from graphoid.core.threads import share_out
+from graphoid.stats.columns import gram_matrix
 from graphoid.stats.scale import Scale
 from graphoid.stats.summary import Moments
 from graphoid.stats.terms import Terms
 from graphoid.tables.table import Part, Table
 
 _MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
+_FEW_HOLES = 0.03  # the share of rows that a pair may lack, and still count as seen in all
 _TILE = 256
 
 
@@ -34,7 +35,10 @@ class Guess(NamedTuple):
 
 @dataclass
 class Totals:
-    """Sums over rows. ``together`` counts the rows that show both of two variables."""
+    """Sums over rows. ``together`` counts the rows that show both of two variables.
+
+    A sum takes over the memory of its first term.
+    """
 
     rows: int
     sums: Floats
@@ -42,6 +46,8 @@ class Totals:
     together: Floats | int
 
     def __add__(self, other: "Totals") -> "Totals":
+        if not (self.rows and other.rows):
+            return self if self.rows else other
         self.gram += other.gram
         return Totals(
             self.rows + other.rows,
@@ -59,20 +65,7 @@ class Totals:
         return self.gram
 
 
-def gram_matrix(columns: Floats) -> Floats:
-    """``columns @ columns.T``, shared between threads in the same way however many there are."""
-    size = len(columns)
-    if size <= _TILE:
-        return columns @ columns.T
-    gram = np.empty((size, size), columns.dtype)
-
-    def strip(first: int) -> None:
-        rows, last = columns[first : first + _TILE // 2], first + _TILE // 2
-        np.matmul(rows, columns[first:].T, out=gram[first:last, first:])
-        gram[last:, first:last] = gram[first:last, last:].T
-
-    thread_map(strip, range(0, size, _TILE // 2))
-    return gram
+_NOTHING = Totals(0, np.zeros(0), np.zeros(0), 0)
 
 
 @kernel
@@ -118,49 +111,88 @@ def _fill(columns: Floats, guess: Guess, spread: Floats) -> None:
             columns[missing[i], row] = value
 
 
-def _totals(terms: Terms, guess: Guess | None, values: Floats) -> Totals:
-    columns = terms.expand(values)
-    sums = columns.sum(axis=1)
-    if not np.isnan(sums).any():
-        return Totals(values.shape[1], sums, gram_matrix(columns), values.shape[1])
-    together = gram_matrix((~np.isnan(values)).astype(np.float32))
-    if guess is None:
-        seen = ~np.isnan(columns)
-        mean = np.nansum(columns, axis=1) / seen.sum(axis=1).clip(1)
-        gram = gram_matrix(np.where(seen, columns - mean[:, None], 0))
-        owner = gram_matrix(seen.astype(np.float32)) if len(columns) > len(values) else together
-        for i in range(len(gram)):  # as if each pair had been seen in every row
-            gram[i] = values.shape[1] * (gram[i] / owner[i].clip(1) + mean[i] * mean)
-        return Totals(values.shape[1], mean * values.shape[1], gram, together)
-    columns = columns.copy() if columns is values else columns
-    spread = np.zeros_like(guess.precision)
+def _pairwise_totals(terms: Terms, values: Floats) -> Totals:
+    """As if each pair of columns had been seen in every row."""
+    columns, count = terms.expand(values), values.shape[1]
+    if not np.isnan(sums := columns.sum(axis=1)).any():
+        return Totals(count, sums, gram_matrix(columns), count)
+    seen = ~np.isnan(values)
+    seen = np.vstack([seen, *(seen[a] & seen[b] for a, b in terms.pairs)], dtype=np.float32)
+    owner, together = terms.owners, gram_matrix(seen)
+    mean = np.nansum(columns, axis=1) / together.diagonal()[owner].clip(1)
+    gram = gram_matrix(np.nan_to_num(columns - mean[:, None], copy=False))
+    for i in range(len(gram)):
+        gram[i] = count * (gram[i] / together[owner[i], owner].clip(1) + mean[i] * mean)
+    return Totals(count, mean * count, gram, together[: terms.size, : terms.size])
+
+
+def _filled_totals(terms: Terms, guess: Guess, values: Floats) -> Totals:
+    columns, spread = np.array(terms.expand(values)), np.zeros_like(guess.precision)
     _fill(columns, guess, spread)
-    gram = gram_matrix(columns) + spread
-    return Totals(values.shape[1], columns.sum(axis=1), gram, together.astype(float))
+    together = gram_matrix((~np.isnan(values)).astype(np.float32)).astype(float)
+    return Totals(values.shape[1], columns.sum(axis=1), gram_matrix(columns) + spread, together)
 
 
-def _part_totals(scale: Scale, terms: Terms, guess: Guess | None, part: Part) -> list[Totals]:
-    each = (_totals(terms, guess, scale.apply(chunk)) for chunk in part.chunks() if len(chunk))
-    first = next(each, None)
-    return [] if first is None else [reduce(Totals.__add__, each, first)]
+class _Step(NamedTuple):
+    """One pass of EM. Only the first adds up the complete rows, since no guess changes them."""
+
+    terms: Terms
+    guess: Guess | None
+    first: bool
+
+    def over(self, chunks: Iterable[Floats]) -> tuple[Totals, Totals]:
+        """The totals that are settled, and those that depend on the guess."""
+        settled = guessed = _NOTHING
+        for values in chunks:
+            holed = np.isnan(values.sum(axis=0))
+            if self.guess and holed.any():
+                guessed += _filled_totals(
+                    self.terms, self.guess, np.compress(holed, values, axis=1)
+                )
+                values = np.compress(~holed, values, axis=1)
+            if self.first and values.size:
+                settled += _pairwise_totals(self.terms, values)
+        return settled, guessed
+
+    def over_part(self, scale: Scale, part: Part) -> tuple[Totals, Totals]:
+        """The same for a part of the table, wherever it lies."""
+        return self.over(map(scale.apply, filter(len, part.chunks())))
 
 
-def _guess(mean: Floats, covariance: Floats, rows: int) -> Guess:
+def _first_guess(terms: Terms, values: Floats) -> Guess:
+    """Independent columns, as the first rows show them."""
+    columns = terms.expand(values[:, :2000])
+    seen = (~np.isnan(columns)).sum(axis=1).clip(1)
+    mean = np.nansum(columns, axis=1) / seen
+    variance = np.nansum(columns * columns, axis=1) / seen - mean * mean
+    return Guess(mean, np.diag(1 / variance.clip(1e-3)))
+
+
+def _guess(totals: Totals, covariance: Floats) -> Guess:
     """Shrink toward independence as the columns begin to crowd the rows."""
-    ridge = 1e-7 + 0.1 * (len(mean) / rows) ** 2
+    ridge = 1e-7 + 0.1 * (len(covariance) / totals.rows) ** 2
     scale = np.sqrt(np.diag(covariance).clip(1e-12))
     scales = np.outer(scale, scale)
-    return Guess(mean, np.linalg.inv(covariance / scales + ridge * np.eye(len(mean))) / scales)
+    precision = np.linalg.inv(covariance / scales + ridge * np.eye(len(scale))) / scales
+    return Guess(totals.sums / totals.rows, precision)
 
 
 def _maximise(
-    expect: Callable[[Guess], Totals], guess: Guess, passes: int, previous: Floats | None = None
+    run: Callable[[_Step], Iterable[tuple[Totals, Totals]]],
+    step: _Step,
+    passes: int,
+    previous: Floats | None = None,
 ) -> tuple[Totals, Floats]:
     """Iterate EM until correlations move by a small part of their standard error."""
-    for _ in range(passes):
-        totals = expect(guess)
-        covariance = totals.covariance()
-        holes = 1 - np.min(totals.together) / totals.rows
+    settled = _NOTHING
+    for done in range(1, passes + 1):
+        guessed = _NOTHING
+        for more_settled, more_guessed in run(step):
+            settled, guessed = settled + more_settled, guessed + more_guessed
+        totals = guessed + settled
+        covariance, holes = totals.covariance(), 1 - np.min(totals.together) / totals.rows
+        if not guessed.rows or done == passes or (done == 3 and holes <= _FEW_HOLES):
+            break
         scale = np.sqrt(np.diag(covariance).clip(1e-12))
         moved = (
             1.0
@@ -169,7 +201,7 @@ def _maximise(
         )
         if moved * min(1.0, 3 * holes) < 0.05 / np.sqrt(totals.rows):
             break
-        guess, previous = _guess(totals.sums / totals.rows, covariance, totals.rows), covariance
+        step, previous = _Step(step.terms, _guess(totals, covariance), False), covariance
     return totals, covariance
 
 
@@ -180,26 +212,21 @@ def summarise_table(
 
     ``values`` is the table's sample on ``scale``. Its parts are read if they have more rows.
     """
-    totals = _totals(terms, None, values)
-    covariance, modelled = totals.covariance(), terms.blocks[-1] <= _MOST_MODELLED
-    if modelled and isinstance(totals.together, np.ndarray):
+    modelled, guess = terms.blocks[-1] <= _MOST_MODELLED, None
+    if modelled and np.isnan(values.sum()):
         announce("Filling in missing cells")
-        mean = totals.sums / totals.rows
-        start = Guess(mean, np.diag(1 / np.diag(covariance).clip(1e-12)))
-        passes = 40 if totals.together.min() < 0.97 * totals.rows else 3
-        totals, covariance = _maximise(partial(_totals, terms, values=values), start, passes)
+        guess = _first_guess(terms, values)
+    totals, covariance = _maximise(
+        lambda step: [step.over([values])], _Step(terms, guess, True), 40
+    )
     if table.rows > len(table.sample):
         announce("Summarising the rows")
-
-        def expect(guess: Guess | None) -> Totals:
-            found = share_out(partial(_part_totals, scale, terms, guess), table.parts, executor)
-            return reduce(Totals.__add__, chain.from_iterable(found))
-
-        if modelled:
-            guess = _guess(totals.sums / totals.rows, covariance, totals.rows)
-            totals, covariance = _maximise(expect, guess, 6, covariance)
-        else:
-            covariance = (totals := expect(None)).covariance()
+        totals, covariance = _maximise(
+            lambda step: share_out(partial(step.over_part, scale), table.parts, executor),
+            _Step(terms, _guess(totals, covariance) if modelled else None, True),
+            6,
+            covariance,
+        )
     return moments_of(covariance, totals.rows, terms, totals.together), totals.together
 
 
@@ -211,7 +238,7 @@ def moments_of(covariance: Floats, rows: int, terms: Terms, together: Floats | i
     covariance *= scale[:, None]
     np.fill_diagonal(covariance, 1)
     scarcity = np.zeros((0, 0), np.float32)
-    if isinstance(together, np.ndarray) and together.min() < 0.97 * rows:
+    if isinstance(together, np.ndarray) and together.min() < (1 - _FEW_HOLES) * rows:
         scarcity = (rows / np.maximum(together - 4, 1e-3, dtype=np.float32)).astype(np.float32)
     pairs = np.array(terms.pairs, np.int64).reshape(-1, 2)
     linear = len(covariance) == terms.size

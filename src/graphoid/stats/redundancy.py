@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from graphoid.core.kernels import Flags, Floats, Ints
-from graphoid.stats.moments import gram_matrix
+from graphoid.stats.columns import gram_matrix, unit_rows
 
 _COPY = 1e-6  # the share of a copy's variance that may be its own, from rounding
 _EXACT = 1e-8  # the same for a sum
@@ -101,9 +101,7 @@ def complete_correlations(values: Floats) -> tuple[Floats, int]:
     values = values[:, ~np.isnan(values).any(axis=0)]
     if values.shape[1] < 2:
         return np.eye(len(values)), values.shape[1]
-    values -= values.mean(axis=1, keepdims=True)
-    values /= np.linalg.norm(values, axis=1, keepdims=True).clip(1e-6)
-    correlations = gram_matrix(values)
+    correlations = gram_matrix(unit_rows(values))
     np.fill_diagonal(correlations, 1)
     return correlations, values.shape[1]
 

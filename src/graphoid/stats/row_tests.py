@@ -1,4 +1,4 @@
-"""A test of conditional independence on the rows, for continuous and mixed columns.
+"""Tests of conditional independence on the rows, for continuous and mixed columns.
 
 Both sides are regressed on a flexible function of the given variables, and their residuals are
 tested for covariance. Unless every column looks normal, the dependence must be significant under
@@ -6,55 +6,33 @@ a sandwich variance too, which heavy tails and unequal spread do not fool.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
 
 from graphoid.core.kernels import Floats
-from graphoid.stats.forms import Form
+from graphoid.stats.columns import unit_rows
+from graphoid.stats.outcomes import Outcome, outcome
 from graphoid.stats.terms import Terms, indicated_levels, products, spline, spline_knots
 
 _MOST_CONTROLS = 90  # optional columns in the regression on the given variables
 _MOST_PRODUCTS = 150  # beyond this many degrees of freedom a sandwich variance is too noisy
 
 
-class Outcome(NamedTuple):
-    """A test's p-value, and the partial correlation that carries as much information."""
-
-    p_value: float
-    effect: float
-
-
-def outcome(deviance: float, freedom: float, rows: float) -> Outcome:
-    """The outcome of a χ² test. The effect leaves out what chance alone would give."""
-    excess = max(deviance - (freedom if freedom > 1.5 else 0), 0)
-    return Outcome(
-        float(chdtrc(max(freedom, 1), max(deviance, 0))), float(np.sqrt(-np.expm1(-excess / rows)))
-    )
-
-
-def _whitener(rows: Floats, floor: float = 1e-9) -> Floats:
+def _whitener(gram: Floats, floor: float) -> Floats:
     """What makes rows orthonormal, leaving out directions that are nearly nothing."""
-    values, vectors = np.linalg.eigh(rows @ rows.T)
+    values, vectors = np.linalg.eigh(gram)
     kept = values > floor
     whitener: Floats = (vectors[:, kept] / np.sqrt(values[kept])).T
     return whitener
 
 
-def _unit(*blocks: Floats) -> Floats:
-    """The blocks' rows together, each with mean 0 and length 1."""
-    rows = np.vstack(blocks)
-    rows -= rows.mean(axis=1, keepdims=True)
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-9)[:, None]
-    return rows
-
-
-def _controls(values: Floats, terms: Terms, given: Sequence[int], flexible: bool) -> list[Floats]:
-    """Functions of the given variables: their own blocks, then curves and products."""
+def _controls(values: Floats, terms: Terms, given: Sequence[int], flexible: bool) -> Floats:
+    """Functions of the given variables: a constant, their own blocks, curves and products."""
     own = [terms.own(values, v) for v in given]
-    blocks = [np.zeros((0, values.shape[1])), *own]
+    blocks = [np.ones((1, values.shape[1])), *own]
     if flexible:
         room = min(_MOST_CONTROLS, values.shape[1] // 10)
         curved = [values[v] for v in given if v not in terms.levels]
@@ -65,22 +43,7 @@ def _controls(values: Floats, terms: Terms, given: Sequence[int], flexible: bool
             if (room := room - len(block := products(one, other))) < 0:
                 break
             blocks.append(block)
-    return blocks
-
-
-def _residuals(blocks: Sequence[Floats], controls: Floats, whitener: Floats, tame: bool) -> Floats:
-    """Orthonormal rows that span what the controls leave of the blocks."""
-
-    def fitted(rows: Floats) -> Floats:
-        return rows @ controls.T @ whitener.T @ whitener @ controls
-
-    rows = _unit(*blocks)
-    rows -= fitted(rows)
-    if tame:  # so that a few extreme rows do not swamp the sandwich variance
-        bound = 4 * rows.std(axis=1, keepdims=True)
-        rows = rows.clip(-bound, bound)
-        rows -= rows.mean(axis=1, keepdims=True) + fitted(rows)
-    return _whitener(rows, 1e-8) @ rows
+    return np.vstack(blocks)
 
 
 def _sandwich_p_value(one: Floats, other: Floats) -> float:
@@ -91,46 +54,93 @@ def _sandwich_p_value(one: Floats, other: Floats) -> float:
     return float(chdtrc(len(terms), statistic))
 
 
-def row_test(
-    values: Floats,
-    categorical: Sequence[bool],
-    own: int,
-    others: int,
-    form: Form,
-    normal: bool,
-) -> Outcome | None:
-    """Test the first ``own`` rows of ``values`` against the next ``others``, given the rest.
+class RowTests:
+    """Tests of the first ``own`` rows of ``values`` against the next ``others``, given the rest.
 
-    Only the columns of ``values`` without NaN count. Return None if they say nothing.
+    They share one regression on the given variables. ``values`` has no missing cell. A test
+    returns None if the rows say nothing.
     """
-    complete = ~np.isnan(values).any(axis=0)
-    values = values if complete.all() else np.compress(complete, values, axis=1)
-    count = values.shape[1]
-    if count < 6:
-        return None
-    levels = {v: indicated_levels(values[v]) for v in np.flatnonzero(categorical).tolist()}
-    terms, given = Terms(len(values), levels), range(own + others, len(values))
-    controls = _controls(values, terms, given, flexible=not normal or count >= 200)
-    responses = [terms.own(values, v) for v in range(own)]
-    blocks = [terms.own(values, v) for v in range(own, own + others)]
-    if form == "curved":
-        bounded = values[[v for v in range(own, own + others) if v not in levels]].clip(-3, 3)
-        blocks += [bounded * bounded, bounded * bounded * bounded]
-    elif form == "interaction":
-        first, second = blocks[0], blocks[1] if others > 1 else terms.own(values, given[0])
-        controls += blocks
-        blocks = [products(_unit(first), _unit(second)) * count]
 
-    basis = _unit(*controls)
-    whitener = _whitener(basis)
-    one = _residuals(responses, basis, whitener, not (normal or any(categorical[:own])))
-    other = _residuals(blocks, basis, whitener, not (normal or any(categorical[own : given.start])))
-    freedom = len(one) * len(other)
-    spare = count - 1 - len(whitener) - (len(one) + len(other) + 1) / 2  # Bartlett's correction
-    if not freedom or spare < 2 + (len(one) + len(other)) / 2:
-        return None
-    correlations = np.linalg.svd(one @ other.T, compute_uv=False)
-    found = outcome(-spare * np.log1p(-(correlations**2).clip(0, 1 - 1e-15)).sum(), freedom, spare)
-    if normal or freedom > min(_MOST_PRODUCTS, count / 5):
-        return found
-    return found._replace(p_value=max(found.p_value, _sandwich_p_value(one, other)))
+    def __init__(
+        self, values: Floats, categorical: Sequence[bool], own: int, others: int, normal: bool
+    ) -> None:
+        levels = {v: indicated_levels(values[v]) for v in np.flatnonzero(categorical).tolist()}
+        self._values, self._terms, self._normal = values, Terms(len(values), levels), normal
+        self._sides, self._given = (range(own), range(own, own + others)), own + others
+        # Clipping keeps a few extreme rows from swamping the sandwich variance.
+        self._clipped = [not normal and levels.keys().isdisjoint(side) for side in self._sides]
+        flexible = not normal or values.shape[1] >= 200
+        self._controls = _controls(values, self._terms, range(self._given, len(values)), flexible)
+        gram = self._controls @ self._controls.T
+        lengths = np.sqrt(gram.diagonal()).clip(1e-9)
+        self._whitener = _whitener(gram / lengths / lengths[:, None], 1e-9) / lengths
+
+    def linear(self) -> Outcome | None:
+        """Whether the two sides rise or fall together."""
+        return self._tested(self._straight[0], self._straight[1])
+
+    def curved(self, side: int = 1) -> Outcome | None:
+        """Whether the squares and cubes of one side, with the side itself, bear on the other."""
+        amounts = [v for v in self._sides[side] if v not in self._terms.levels]
+        bounded = self._values[amounts].clip(-3, 3)
+        rows = unit_rows(
+            np.vstack([self._own(side), square := bounded * bounded, square * bounded])
+        )
+        return self._tested(self._straight[1 - side], self._spanned(self._left(rows), side))
+
+    def interaction(self, partner: int = 0) -> Outcome | None:
+        """Whether the product of the two others matters, or of the one other and a given one."""
+        first, second, *_ = *self._sides[1], self._given + partner
+        factors = (unit_rows(self._terms.own(self._values, v).copy()) for v in (first, second))
+        main, own = self._beyond_main_effects
+        left = self._left(unit_rows(products(*factors) * own.shape[1]))
+        return self._tested(own, self._spanned(left, 1, main), len(main))
+
+    def _own(self, side: int) -> Floats:
+        return np.vstack([self._terms.own(self._values, v) for v in self._sides[side]])
+
+    def _left(self, rows: Floats) -> Floats:
+        """What the controls leave of some rows."""
+        slopes = rows @ self._controls.T @ self._whitener.T @ self._whitener
+        left: Floats = rows - slopes @ self._controls
+        return left
+
+    @cached_property
+    def _unexplained(self) -> list[Floats]:
+        own, other = self._own(0), self._own(1)
+        return np.split(self._left(unit_rows(np.vstack([own, other]))), [len(own)])
+
+    @cached_property
+    def _straight(self) -> list[Floats]:
+        return [self._spanned(rows, side) for side, rows in enumerate(self._unexplained)]
+
+    @cached_property
+    def _beyond_main_effects(self) -> tuple[Floats, Floats]:
+        """The second side as further controls, and what they leave of the first."""
+        own, other = self._unexplained
+        main = _whitener(other @ other.T, 1e-8) @ other
+        return main, self._spanned(own, 0, main)
+
+    def _spanned(self, left: Floats, side: int, main: Floats | None = None) -> Floats:
+        """Orthonormal rows that span one side's residuals. ``main`` holds further controls."""
+
+        def beyond_main(rows: Floats) -> Floats:
+            return rows if main is None else rows - rows @ main.T @ main
+
+        left = beyond_main(left)
+        if self._clipped[side]:
+            bound = 4 * np.sqrt(np.einsum("ij,ij->i", left, left) / left.shape[1])[:, None]
+            if (np.abs(left) > bound).any():
+                left = beyond_main(self._left(left.clip(-bound, bound)))
+        return _whitener(left @ left.T, 1e-8) @ left
+
+    def _tested(self, one: Floats, other: Floats, spent: int = 0) -> Outcome | None:
+        count, freedom, width = one.shape[1], len(one) * len(other), len(one) + len(other)
+        spare = count - len(self._whitener) - spent - (width + 1) / 2  # Bartlett's correction
+        if not freedom or spare < 2 + width / 2:
+            return None
+        shared = np.linalg.svd(one @ other.T, compute_uv=False) ** 2
+        found = outcome(-spare * np.log1p(-shared.clip(0, 1 - 1e-15)).sum(), freedom, spare)
+        if self._normal or freedom > min(_MOST_PRODUCTS, count / 5):
+            return found
+        return found._replace(p_value=max(found.p_value, _sandwich_p_value(one, other)))

@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import log
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -20,7 +21,8 @@ from graphoid.stats.count_tests import g_tests
 from graphoid.stats.counts import count_table, merged_counts
 from graphoid.stats.forms import Form
 from graphoid.stats.moments import summarise_table
-from graphoid.stats.row_tests import Outcome, outcome, row_test
+from graphoid.stats.outcomes import Outcome, gram_test, outcome
+from graphoid.stats.row_tests import RowTests
 from graphoid.stats.scale import Scale
 from graphoid.stats.summary import Counts, Desk, Moments, Prices, Summary, new_desk
 from graphoid.stats.terms import Terms
@@ -75,23 +77,9 @@ class Sample(ABC):
     ) -> Outcome | None:
         """Test for every form of dependence, and correct the best p-value for the search.
 
-        Stop at the plainest form if its p-value is under ``enough``.
+        Stop at the plainest form whose p-value is under ``enough``.
         """
-        plain, *bent = self.forms
-        found = [self.test(own, others, given, plain)]
-        if bent and found[0] and found[0].p_value > enough / 2:
-            found += [self.test(a, b, given, "curved") for a, b in ((own, others), (others, own))]
-            if len(others) == 1:
-                for partner in given[:6]:
-                    rest = [v for v in given if v != partner]
-                    found.append(self.test(own, others, [partner, *rest], "interaction"))
-        weights = [1.0] if len(found) == 1 else [2.0] + [2.0 * (len(found) - 1)] * (len(found) - 1)
-        corrected = [
-            each._replace(p_value=min(1.0, each.p_value * weight))
-            for each, weight in zip(found, weights, strict=True)
-            if each
-        ]
-        return min(corrected, key=lambda each: each.p_value, default=None)
+        return self.test(own, others, given, self.forms[0])
 
     def independent(self, x: Names, y: Names, given: Names = ()) -> bool:
         """Whether the rows show no dependence. Raise ``Undetermined`` if they cannot tell."""
@@ -112,14 +100,8 @@ class MatrixSample(Sample):
     def test(
         self, own: Sequence[int], others: Sequence[int], given: Sequence[int], form: Form
     ) -> Outcome | None:
-        """Wilks's test, which for two variables is that of their partial correlation."""
-        spare = self.summary.rows - 1 - len(given) - (len(own) + len(others) + 1) / 2
-        parts = [*own, *given], [*others, *given], [*own, *others, *given], list(given)
-        blocks = (self.summary.gram[np.ix_(part, part)] for part in parts)
-        a, b, both, fixed = (np.linalg.slogdet(m + 1e-12 * np.eye(len(m)))[1] for m in blocks)
-        if spare < 3 or min(a, b) - fixed < log(1e-8):
-            return None
-        return outcome(spare * (a + b - both - fixed), len(own) * len(others), spare)
+        """The test of partial correlations."""
+        return gram_test(self.summary.gram, [*own], [*others], [*given], self.summary.rows)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -155,13 +137,51 @@ class NumericSample(RowSample):
         """Straight lines, curves and products."""
         return ("linear", "curved", "interaction")
 
+    def _tests(
+        self, own: Sequence[int], others: Sequence[int], given: Sequence[int]
+    ) -> RowTests | None:
+        used = [*own, *others, *given]
+        values = self.values[used]
+        if not (complete := ~np.isnan(values).any(axis=0)).all():
+            values = np.compress(complete, values, axis=1)
+        if values.shape[1] < FEWEST_ROWS:
+            return None
+        categorical, normal = (self.levels[used] > 0).tolist(), bool(self.normal[used].all())
+        return RowTests(values, categorical, len(own), len(others), normal)
+
     def test(
         self, own: Sequence[int], others: Sequence[int], given: Sequence[int], form: Form
     ) -> Outcome | None:
         """Test on the sample's rows that show all of the variables."""
-        used = [*own, *others, *given]
-        categorical, normal = (self.levels[used] > 0).tolist(), bool(self.normal[used].all())
-        return row_test(self.values[used], categorical, len(own), len(others), form, normal)
+        if (tests := self._tests(own, others, given)) is None:
+            return None
+        return (
+            tests.curved()
+            if form == "curved"
+            else tests.interaction()
+            if form == "interaction"
+            else tests.linear()
+        )
+
+    def strongest(
+        self, own: Sequence[int], others: Sequence[int], given: Sequence[int], enough: float = 1e-12
+    ) -> Outcome | None:
+        """The straight line has half of the chance of error, and the other forms share the rest."""
+        tests = self._tests(own, others, given)
+        if not (tests and (best := tests.linear())):
+            return None
+        if best.p_value <= enough / 2:
+            return best
+        bent = [partial(tests.curved, side) for side in (1, 0)]
+        if len(others) == 1:
+            bent += [partial(tests.interaction, partner) for partner in range(len(given[:6]))]
+        best = best._replace(p_value=min(1.0, 2 * best.p_value))
+        for test in bent:
+            if best.p_value > enough and (found := test()):
+                best = min(
+                    best, found._replace(p_value=2 * len(bent) * found.p_value), key=itemgetter(0)
+                )
+        return best
 
     def resummarised(self, terms: Terms) -> Self:
         """The sample with a summary of other terms."""

@@ -38,9 +38,10 @@ def spline_knots(values: Floats, count: int) -> Floats:
 
 def spline(values: Floats, knots: Floats) -> Floats:
     """What a quadratic spline adds to a straight line: the square, and a bend at each knot."""
-    outward = np.where(knots < 0, -1, 1)[:, None]  # each bend covers its own tail alone
-    rows = values - np.append(0, knots)[:, None]
-    np.maximum(outward * rows[1:], 0, out=rows[1:])
+    rows, middle = values - np.append(0, knots)[:, None], 1 + knots.searchsorted(0)
+    lower, upper = rows[1:middle], rows[middle:]  # each bend covers its own tail alone
+    np.minimum(lower, 0, out=lower)
+    np.maximum(upper, 0, out=upper)
     squares: Floats = np.square(rows, out=rows)
     return squares
 
@@ -56,9 +57,7 @@ class Terms:
 
     size: int
     levels: dict[int, Ints]  # for each categorical variable
-    knots: dict[int, Floats] = field(
-        default_factory=dict
-    )  # for each variable that may act in curves
+    knots: dict[int, Floats] = field(default_factory=dict)  # for each that may act in curves
     pairs: tuple[tuple[int, int], ...] = ()
 
     def with_curves(self, values: Floats, variables: Iterable[int]) -> "Terms":
@@ -80,6 +79,12 @@ class Terms:
         widths[[self.size + v for v in self.knots]] = [len(k) + 1 for k in self.knots.values()]
         factors = np.minimum(widths, _MOST_FACTORS)
         return np.cumsum([0, *widths.tolist(), *(factors[a] * factors[b] for a, b in self.pairs)])
+
+    @property
+    def owners(self) -> Ints:
+        """For each column its variable, or ``size + i`` for a product of the i-th pair."""
+        terms = np.repeat(np.arange(len(self.blocks) - 1), np.diff(self.blocks))
+        return np.where(terms < self.size, terms, terms - self.size)
 
     def expand(self, values: Floats) -> Floats:
         """All the columns for some rows. It is ``values`` itself where nothing needs adding."""

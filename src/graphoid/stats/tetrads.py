@@ -14,6 +14,7 @@ import numpy as np
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.kernels import Floats, Ints
 from graphoid.core.names import listed
+from graphoid.stats.columns import unit_rows
 from graphoid.stats.moments import summarise_table
 from graphoid.stats.sample import CategoricalSample, NumericSample, Sample
 from graphoid.stats.summary import Moments
@@ -178,7 +179,7 @@ def correlations_of(sample: Sample) -> Correlations:
         summary, cells = sample.summary, None
         assert isinstance(summary, Moments)
         if isinstance(sample, NumericSample) and not sample.normal.all():
-            cells = _unit(sample.values[:, :_INFLATION_ROWS])
+            cells = _standard(sample.values[:, :_INFLATION_ROWS])
         return Correlations(summary.gram, 1, summary.rows, summary.scarcity, cells)
     size, width = len(sample.names), int(sample.levels[0]) - 1
     terms = Terms(size, {v: np.arange(1, width + 1) for v in range(size)})
@@ -189,13 +190,13 @@ def correlations_of(sample: Sample) -> Correlations:
     def whitened(rows: Floats) -> Floats:
         return (whiteners @ rows.reshape(size, width, -1)).reshape(size * width, -1)
 
-    cells = whitened(_unit(terms.expand(sample.values[:, :_INFLATION_ROWS])))
+    cells = whitened(_standard(terms.expand(sample.values[:, :_INFLATION_ROWS])))
     matrix = whitened(whitened(summary.gram).T)
     return Correlations(matrix, width, summary.rows, summary.scarcity, cells)
 
 
-def _unit(rows: Floats) -> Floats:
-    seen = (~np.isnan(rows)).sum(axis=1, keepdims=True).clip(1)
-    rows = rows - np.nansum(rows, axis=1, keepdims=True) / seen
-    unit: Floats = rows / np.sqrt(np.nansum(rows**2, axis=1, keepdims=True) / seen).clip(1e-9)
-    return unit
+def _standard(rows: Floats) -> Floats:
+    """Rows of mean 0 and variance 1, with their missing cells kept."""
+    seen = ~np.isnan(rows)
+    scaled = unit_rows(rows.copy()) * np.sqrt(seen.sum(axis=1, keepdims=True))
+    return np.where(seen, scaled, np.nan)
