@@ -39,7 +39,7 @@ from .graphs.kinds import UndirectedGraph as UndirectedGraph
 from .graphs.separators import implied_independences as implied_independences
 from .graphs.separators import minimal_separator as minimal_separator
 from .graphs.separators import smallest_separator as smallest_separator
-from .logic.examination import classify as classify
+from .logic.axioms import classify as classify
 from .logic.prover import prove as prove
 from .logic.statements_model import StatementsModel as StatementsModel
 from .report.saving import save as save

@@ -25,8 +25,8 @@ from graphoid.discovery.markov import markov_network
 from graphoid.discovery.perfect_maps import minimal_chain_i_map, perfect_map
 from graphoid.graphs.constructions import moral_graph
 from graphoid.graphs.properties import is_chordal, is_isomorphic
+from graphoid.logic.axioms import classify, find_violation
 from graphoid.logic.enumeration import all_models
-from graphoid.logic.examination import classify, find_violation
 from graphoid.logic.statements_model import StatementsModel
 from graphoid.logic.views import assume, clamp, hide
 from graphoid.stats.faithful import faithful_distribution

@@ -4,9 +4,16 @@ from itertools import combinations
 import pytest
 
 from graphoid import Dag, InputError, LimitError, Statement, Undetermined, UndirectedGraph
-from graphoid.logic.axioms import AXIOM_SETS, AXIOMS, axiom_set, guaranteed, is_guaranteed
+from graphoid.logic.axioms import (
+    AXIOM_SETS,
+    AXIOMS,
+    axiom_set,
+    classify,
+    find_violation,
+    guaranteed,
+    is_guaranteed,
+)
 from graphoid.logic.enumeration import all_models
-from graphoid.logic.examination import classify, find_violation
 from graphoid.logic.statements_model import StatementsModel
 from random_graphs import random_dag
 

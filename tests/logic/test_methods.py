@@ -6,12 +6,12 @@ from itertools import product
 import pytest
 
 from graphoid import Statement
+from graphoid.logic.axioms import find_violation
 from graphoid.logic.cases import decide_by_cases
 from graphoid.logic.chaining import Chaining
 from graphoid.logic.counter_model import CounterModel
 from graphoid.logic.dense import DenseClosure
 from graphoid.logic.distributions import Polynomial
-from graphoid.logic.examination import find_violation
 from graphoid.logic.facts import Fact
 from graphoid.logic.problem import Budget, Problem, Theory
 from graphoid.logic.proof import written

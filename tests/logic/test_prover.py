@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 from graphoid import Dag, InputError, Knowledge, Statement, prove
-from graphoid.logic.axioms import AXIOM_SETS
-from graphoid.logic.examination import find_violation
+from graphoid.logic.axioms import AXIOM_SETS, find_violation
 from proof_checker import check_proof
 from random_graphs import random_dag, random_question
 from random_statements import answered, basis_of, is_true, random_statement, studeny_cycle, truths

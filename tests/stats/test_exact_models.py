@@ -8,8 +8,7 @@ import pytest
 import graphoid as gd
 from exact_models import COPIES, FIGURE_1, SQUARE, XOR, Bare, classes, copied, independences
 from graphoid.discovery.markov import markov_network
-from graphoid.logic.axioms import guaranteed
-from graphoid.logic.examination import find_violation
+from graphoid.logic.axioms import find_violation, guaranteed
 from graphoid.logic.views import clamp, hide
 from graphoid.stats.discrete import Discrete, Relation
 from graphoid.stats.faithful import faithful_distribution, faithful_gaussian
