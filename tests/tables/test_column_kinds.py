@@ -41,7 +41,7 @@ def codes(table):
         (pick("0", "1", "2+"), ("0", "1", "2+")),
         (pick("+", "-"), ("+", "-")),
         (pick("1:10", "1:20", "1:40"), ("1:10", "1:20", "1:40")),
-        (pick("mild", "None", "severe"), ("mild", "None", "severe")),
+        (pick("None", "mild", "severe"), ("None", "mild", "severe")),
         (pick("EU", "NA", "AS"), ("AS", "EU", "NA")),
         (pick("north", "NA", "", "south"), ("NA", "north", "south")),
         (pick("north", "NA", "south"), ("north", "south")),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from graphoid.analysis.markov import link_evidence, network_of
-from graphoid.analysis.result import Evidence
+from graphoid.analysis.result import Evidence, signed
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import quote, unknown_name
@@ -13,7 +13,7 @@ from graphoid.core.threads import single_threaded_blas
 from graphoid.discovery.dag_learning import learn_dag
 from graphoid.discovery.markov_learning import surroundings
 from graphoid.stats.preparation import prepare
-from graphoid.stats.treatment import treatment_notes
+from graphoid.stats.treatment import sign_notes, treatment_notes
 from graphoid.tables.reading import read_table
 
 WIDE = 300  # with more columns, only those around the variable are searched
@@ -51,4 +51,5 @@ def blanket(data: Any, variable: str, seed: int = 0, **reading: Any) -> Blanket:
     links = link_evidence(learned.model, network_of(learned, knowledge), knowledge)
     own = {e.b if e.a == variable else e.a: e for e in links if variable in (e.a, e.b)}
     members = sorted(own, key=lambda name: (-round(own[name].strength or 0, 9), name))
+    notes += tuple(sign_notes(sample, signed(own.values())))
     return Blanket(variable, tuple(members), tuple(own[name] for name in members), notes)

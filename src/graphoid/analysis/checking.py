@@ -15,7 +15,7 @@ from graphoid.diagnostics.edge_support import unneeded_edges
 from graphoid.diagnostics.fit import Fit
 from graphoid.diagnostics.fit_check import examine
 from graphoid.diagnostics.latent_fit import better_scale, examine_latent, is_latent_tree
-from graphoid.graphs.graph import Edge
+from graphoid.graphs.graph import Edge, not_a_graph
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.stats.preparation import prepare
 from graphoid.stats.treatment import treatment_notes
@@ -39,7 +39,7 @@ def check(graph: SeparatingGraph | Result | PathLike, data: Any, **reading: Any)
         raise InputError("This result leaves questions open, so it has no whole graph to check.")
     graph = graph.graph if isinstance(graph, Result) else graph
     if not isinstance(graph, SeparatingGraph):
-        raise InputError(f"Expected a graph, then a table. The first is a {type(graph).__name__}.")
+        raise not_a_graph(graph, "a graph, then a table")
     table = read_table(data, **reading)
     graph, notes = _in_table_names(graph, table)
     if extra := sorted(set(table.names).difference(graph.variables)):
@@ -49,7 +49,9 @@ def check(graph: SeparatingGraph | Result | PathLike, data: Any, **reading: Any)
         notes.append(Note("unused-columns", text, tuple(extra)))
 
     linked = {name for edge in graph.edges for name in edge[:2]}
-    sample = prepare(table, only=graph.variables, needed=linked)
+    sample = prepare(
+        table, only=graph.variables, needed=linked, standing=dict.fromkeys(linked, 1.0)
+    )
     fit = examine(graph, sample).fit
     if graph.hidden and not (fit.tested and graph.directed) and is_latent_tree(graph, sample):
         fit = examine_latent(graph, sample := better_scale(graph, sample))

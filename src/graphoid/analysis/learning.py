@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from graphoid import __version__
-from graphoid.analysis.result import Result
+from graphoid.analysis.result import Result, signed
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike
 from graphoid.core.knowledge import Knowledge
@@ -64,6 +64,8 @@ def learn(
         raise InputError(
             f"There is no structure {structure!r}. Choose from {listed(list(_PIPELINES))}."
         )
+    if isinstance(knowledge, str) and knowledge in _PIPELINES and not os.path.exists(knowledge):
+        raise InputError(f"The second argument is the knowledge. Write structure={knowledge!r}.")
     seed, bootstrap = _whole(seed, "seed"), _whole(bootstrap, "bootstrap")
     settings: dict[str, object] = {
         name: os.fspath(source)
@@ -113,7 +115,7 @@ def _from_data(
     executor: Executor | None,
 ) -> Result:
     from graphoid.stats.preparation import prepare
-    from graphoid.stats.treatment import treatment_notes
+    from graphoid.stats.treatment import sign_notes, treatment_notes
     from graphoid.tables.reading import read_table
     from graphoid.tables.table import Table
 
@@ -123,16 +125,22 @@ def _from_data(
     knowledge = knowledge.matched(table.names)
     demanded = [name for pair in (*knowledge.required, *knowledge.linked) for name in pair]
     demanded += [name for statement in knowledge.statements for name in statement.variables]
-    sample = prepare(table, needed=set(demanded), executor=executor)
+    # Of columns that determine each other, those that the knowledge names stay, the earliest first.
+    standing = {
+        name: 1 / (1 + knowledge.precedence.bits_before(name).bit_count())
+        for name in knowledge.variables
+    }
+    sample = prepare(table, needed=set(demanded), standing=standing, executor=executor)
 
     module, function = _PIPELINES[structure]
     pipeline = getattr(import_module(f"graphoid.analysis.{module}"), function)
     found: Found = pipeline(sample, knowledge, structure, seed)
+    notes = [*knowledge.notes, *sample.notes, *treatment_notes(found.sample), *found.notes]
     result = Result(
         found.graph,
         found.structure,
         found.fit,
-        (*knowledge.notes, *sample.notes, *treatment_notes(found.sample), *found.notes),
+        (*notes, *sign_notes(sample, signed(found.evidence))),
         found.polytree,
         found.evidence,
         columns=sample.columns,

@@ -1,7 +1,7 @@
 """What ``learn`` returns."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -73,7 +73,17 @@ class Result:
         sources = map(self.settings.get, ("data", "knowledge"))
         return tuple(os.fspath(path) for path in sources if isinstance(path, str | os.PathLike))
 
+    def __str__(self) -> str:
+        from graphoid.report.terminal import result_text
+
+        return result_text(self)
+
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from graphoid.report.pictures import notebook_bundle
 
         return notebook_bundle(self)
+
+
+def signed(evidence: Iterable[Evidence]) -> set[str]:
+    """The variables at the ends of the edges that have a sign."""
+    return {name for each in evidence if each.sign for name in (each.a, each.b)}

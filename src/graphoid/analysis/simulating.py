@@ -1,5 +1,6 @@
 """``simulate``: a seeded table together with the graph that made it."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +45,12 @@ def simulate(
         raise InputError(
             "rows and variables must be at least 1, seed at least 0, and categorical from 0 to 1."
         )
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"The source is polytree, dag, farm or a BIF file, not a {type(source).__name__}."
+        )
+    if source == "polytree" and degree != 3.0:
+        raise InputError("A polytree's degree is fixed by its size. Choose the source dag.")
     rng = np.random.default_rng(seed)
     if source in ("polytree", "dag"):
         _check_size(rows, variables)

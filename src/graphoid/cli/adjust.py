@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graphoid.cli.arguments import names_in
+from graphoid.cli.arguments import names_in, questioned, refuse_blind_spots
 from graphoid.cli.printing import LISTED, first_sets, in_order, print_json, print_sets, set_text
 from graphoid.cli.status import Status
 
@@ -44,11 +44,11 @@ def adjust(
     json
         Print one JSON object.
     """
-    from graphoid.formats.graph_files import read_graph
     from graphoid.graphs.adjustment import Adjustment
 
-    read = read_graph(graph)
+    read, spots = questioned(graph)
     x, y = names_in(read.index, exposure), names_in(read.index, outcome)
+    refuse_blind_spots(spots, [*x, *y, *names_in(read.index, *given)])
     found = Adjustment(read, x, y, exclude=names_in(read.index, *exclude))
     if given:
         return _judge(found, names_in(read.index, *given), json)

@@ -16,7 +16,7 @@ from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from graphoid import __version__
 from graphoid.cli.status import Status
-from graphoid.core.errors import GraphoidError
+from graphoid.core.errors import GraphoidError, Undetermined
 
 COMMANDS = (
     "learn",
@@ -62,13 +62,13 @@ def run(arguments: Sequence[str]) -> int:
         return Status.BAD_INPUT
     except (CycloptsError, GraphoidError) as error:
         print(f"graphoid: {error}", file=sys.stderr)
-        return Status.BAD_INPUT
+        return Status.UNKNOWN if isinstance(error, Undetermined) else Status.BAD_INPUT
     except MemoryError:
         print("graphoid: There is not enough memory. Choose fewer columns.", file=sys.stderr)
         return Status.BAD_INPUT
-    except BrokenPipeError:
-        return Status.YES
     except OSError as error:
+        if isinstance(error, BrokenPipeError) or "Broken pipe" in str(error):  # as polars says it
+            return Status.YES
         place = f"{error.filename}: " if error.filename else ""
         print(f"graphoid: {place}{error.strerror or error}", file=sys.stderr)
         return Status.BAD_INPUT

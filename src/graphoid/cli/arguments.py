@@ -1,13 +1,18 @@
 """The arguments that several commands share."""
 
 import csv
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from cyclopts import Parameter
 
-from graphoid.core.errors import InputError
+from graphoid.core.errors import InputError, Undetermined, located
+from graphoid.core.files import read_text
+from graphoid.core.names import quote
+
+if TYPE_CHECKING:
+    from graphoid.graphs.separation import SeparatingGraph
 
 Outputs: TypeAlias = Annotated[tuple[Path, ...], Parameter(name=["--output", "-o"])]
 
@@ -34,3 +39,23 @@ def check_view(around: Collection[str], depth: int, drawn: bool) -> None:
         )
     if depth < 1 or (depth > 1 and not around):
         raise InputError("--depth must be at least 1, and needs --around.")
+
+
+def questioned(path: Path) -> tuple["SeparatingGraph", dict[str, str]]:
+    """A file's graph, and the variables about which it can say nothing, each with the reason."""
+    from graphoid.formats import graph_files, json_graph
+
+    text = read_text(path)
+    with located(path):
+        form = graph_files.format_of_file(path, text)
+        graph = graph_files.parse_graph(text, form)
+        return graph, json_graph.blind_spots(text) if form == "json" else {}
+
+
+def refuse_blind_spots(spots: Mapping[str, str], names: Iterable[str]) -> None:
+    """A column that was set aside has no edges, which would pass for independence."""
+    for name in sorted(spots.keys() & names):
+        raise Undetermined(
+            f"The graph cannot answer for {quote(name)}. {spots[name]} To keep it in the graph, "
+            "learn again and --drop one of the others."
+        )

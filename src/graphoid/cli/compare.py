@@ -40,7 +40,9 @@ def compare(
         figures = {name: getattr(found, name) for name in _FIGURES}
         print_json(**figures, missing=missing, extra=extra, different=different)
         return Status.YES
-    print(f"Pairs that differ (SHD): {found.shd:,}. Links that agree: {found.same:,}.")
+    print(
+        f"Pairs that differ (SHD): {found.shd:,}. Links that agree, marks and all: {found.same:,}."
+    )
     print(
         f"Adjacency precision {found.precision:.2f}, recall {found.recall:.2f}, F1 {found.f1:.2f}."
     )

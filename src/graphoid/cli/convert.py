@@ -55,6 +55,12 @@ def convert(
     from graphoid.report.saving import check_destination, is_drawn, save
     from graphoid.report.sentences import INCOMPLETE
 
+    for path in targets:  # what a shell makes of *.txt
+        if path.suffix.lower() == source.suffix.lower() and path.exists() and path != source:
+            raise InputError(
+                f"{path} exists, and looks like a second source. Convert one file at a time, or "
+                "name it with --output to replace it."
+            )
     paths = (*targets, *output)
     check_view(around, depth, not to and any(map(is_drawn, paths)))
     subject = read_saved(source, source_format, kind=kind)

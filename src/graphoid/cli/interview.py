@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from graphoid.cli.arguments import Outputs
+from graphoid.cli.arguments import Outputs, split_names
 from graphoid.cli.status import Status
 from graphoid.cli.table_options import PLAIN_TABLE, TableOptions
 
@@ -87,7 +87,7 @@ def interview(
         reading = {name: repr(value) for name, value in table.arguments().items()}
         result = replace(result, settings={"data": str(data), **result.settings, **reading})
     else:
-        names = variables or (() if answers.said else prompt.variables())
+        names = split_names(*variables) or (() if answers.said else prompt.variables())
         result = interview_for_polytree(prompt, answers, names)
 
     prompt.hear("")

@@ -28,6 +28,9 @@ def learn(
 ) -> Status:
     """Find the causal graph behind a table, and check whether the table contradicts it.
 
+    The exit status is 0 whatever that check finds. With --structure polytree it is 1 if no polytree
+    explains the input, and 3 if that is undecided.
+
     Parameters
     ----------
     data

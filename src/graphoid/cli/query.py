@@ -1,12 +1,15 @@
 """``graphoid query``."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from graphoid.cli.arguments import questioned, refuse_blind_spots
 from graphoid.cli.printing import print_json, set_text
 from graphoid.cli.status import Status
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed, quote
+from graphoid.core.statement import Statement
 
 if TYPE_CHECKING:
     from graphoid.graphs.separation import SeparatingGraph
@@ -32,20 +35,22 @@ def query(
     json
         Print one JSON object.
     """
-    from graphoid.formats.graph_files import read_graph
 
+    from graphoid.core.language import parse_statement
+
+    read, spots = questioned(graph)
     if statement is None:
-        return _list_independences(read_graph(graph), every, json)
+        return _list_independences(read, spots, every, json)
     if every:
         raise InputError("--every lists independences, so it takes no statement.")
-    return _answer(read_graph(graph), statement, json)
+    asked = parse_statement(statement)
+    refuse_blind_spots(spots, asked.variables)
+    return _answer(read, asked, json)
 
 
-def _answer(graph: "SeparatingGraph", text: str, json: bool) -> Status:
-    from graphoid.core.language import parse_statement
+def _answer(graph: "SeparatingGraph", asked: Statement, json: bool) -> Status:
     from graphoid.graphs.trails import open_trail
 
-    asked = parse_statement(text)
     trail = open_trail(graph, asked.x, asked.y, asked.given)
     holds = (trail is None) == asked.holds
     if json:
@@ -72,10 +77,13 @@ def _answer(graph: "SeparatingGraph", text: str, json: bool) -> Status:
     return Status.of(holds)
 
 
-def _list_independences(graph: "SeparatingGraph", every: bool, json: bool) -> Status:
+def _list_independences(
+    graph: "SeparatingGraph", spots: Mapping[str, str], every: bool, json: bool
+) -> Status:
     from graphoid.graphs.separators import implied_independences
 
-    statements = implied_independences(graph, every=every)
+    implied = implied_independences(graph, every=every)
+    statements = (each for each in implied if spots.keys().isdisjoint(each.variables))
     if json:
         print_json(independences=[{"x": s.x, "y": s.y, "given": s.given} for s in statements])
     else:

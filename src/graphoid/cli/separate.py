@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from graphoid.cli.arguments import names_in
+from graphoid.cli.arguments import names_in, questioned, refuse_blind_spots
 from graphoid.cli.printing import LISTED, first_sets, in_order, print_json, print_sets, set_text
 from graphoid.cli.status import Status
 
@@ -40,12 +40,12 @@ def separate(
     json
         Print one JSON object.
     """
-    from graphoid.formats.graph_files import read_graph
     from graphoid.graphs.separators import minimal_separators, smallest_separator, unblockable_trail
 
-    read = read_graph(graph)
+    read, spots = questioned(graph)
     xs, ys = names_in(read.index, x), names_in(read.index, y)
     given, barred = names_in(read.index, *include), names_in(read.index, *exclude)
+    refuse_blind_spots(spots, [*xs, *ys, *given])
     smallest = smallest_separator(read, xs, ys, include=given, exclude=barred)
     found = minimal_separators(read, xs, ys, include=given, exclude=barred)
     minimal, more = first_sets(found, limit)

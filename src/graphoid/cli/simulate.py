@@ -28,7 +28,8 @@ def simulate(
     Parameters
     ----------
     source
-        polytree or dag for a random graph, farm for the built-in example, or a BIF file.
+        polytree (the default) or dag for a random graph, farm for the built-in example, or a BIF
+        file.
     rows
         How many rows. The default is 2,000.
     seed
@@ -42,7 +43,7 @@ def simulate(
     degree
         A random DAG's mean number of edges at a variable. The default is 3.
     noise
-        The noise in a random graph's equations.
+        The noise in a random graph's equations. The default is gaussian.
     curved
         Let parents act through a square, a sine or a tanh.
     categorical

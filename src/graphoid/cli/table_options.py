@@ -29,7 +29,8 @@ class TableOptions:
     drop
         Leave these columns out.
     keep
-        Use these columns although they look like row IDs, dates or free text.
+        Use these columns as they are, even if they look like row IDs, dates or free text, or have
+        cells that look like errors.
     categorical
         Read these columns as categories.
     continuous

@@ -51,7 +51,7 @@ class Knowledge:
     ) -> None:
         if isinstance(statements, str | Statement):
             statements = [statements]
-        if isinstance(tiers, str):
+        if isinstance(tiers, str | Mapping):
             raise InputError("tiers is a list of groups of names, such as [['a', 'b'], ['c']].")
         nodes, groups = as_names(nodes), tuple(map(as_names, tiers))
         contents: list[Content] = [Listing("nodes", nodes)] if nodes else []

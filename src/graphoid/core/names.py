@@ -36,13 +36,15 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 
 def unknown_name(name: object, known: Iterable[str], place: str = "") -> InputError:
     """Build the error for a name that is not among ``known``, with the nearest one as a hint."""
+    if not isinstance(name, str):
+        return InputError(f"A variable's name is text, so write {str(name)!r} and not {name!r}.")
     by_folded = {candidate.casefold(): candidate for candidate in sorted(known)}
-    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
     if nearest:
         hint = f"Did you mean {quote(by_folded[nearest[0]])}?"
     else:
         hint = f"The variables are {listed(list(by_folded.values()))}."
-    message = f"There is no variable named {quote(str(name))}. {hint}"
+    message = f"There is no variable named {quote(name)}. {hint}"
     return InputError(f"{place}: {message}" if place else message)
 
 

@@ -1,6 +1,5 @@
 """How strongly a sample supports each edge of a DAG, given the child's other parents."""
 
-import re
 from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
@@ -20,9 +19,6 @@ from graphoid.stats.sample import CategoricalSample, RowSample, Sample
 from graphoid.stats.scores import removal_costs
 from graphoid.stats.summary import REFUSED, Desk, Moments, Prices, new_desk
 from graphoid.stats.terms import indicated_levels, indicators
-from graphoid.tables.table import Column
-
-_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
 class Support(NamedTuple):
@@ -50,11 +46,6 @@ def _signed_shares(matrices: Floats) -> Floats:
     return shares
 
 
-def _has_order(column: Column) -> bool:
-    """Whether "more" has a meaning: for amounts, two levels, and levels that are numbers."""
-    return len(column.levels) <= 2 or all(_NUMBER.fullmatch(level) for level in column.levels)
-
-
 def _slopes(sample: Sample, offsets: Ints, parents: Ints) -> Floats:
     """For each edge, the signed square of its straight-line partial correlation, or 0."""
     summary, sizes, slopes = sample.summary, np.diff(offsets), np.zeros(len(parents))
@@ -68,7 +59,10 @@ def _slopes(sample: Sample, offsets: Ints, parents: Ints) -> Floats:
 
     assert isinstance(sample, RowSample)
     values = sample.values[:, :: -(-sample.values.shape[1] // 2500)]
-    ordered = [_has_order(sample.columns[i]) for i in sample.scale.source]
+    ordered = [
+        c.ordered or len(c.levels) <= 2
+        for c in map(sample.columns.__getitem__, sample.scale.source)
+    ]
     for child in np.flatnonzero(sizes * ordered):
         family = parents[offsets[child] : offsets[child + 1]].tolist()
         controls = [

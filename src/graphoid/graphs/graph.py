@@ -217,7 +217,13 @@ class Graph:
         return f"<{type(self).__name__} {shown}>"
 
 
+def not_a_graph(value: object, expected: str = "a graph, such as result.graph") -> InputError:
+    """The error for what is often passed by mistake for a graph, such as a result or a path."""
+    fix = " Convert it with graphoid.formats.networkx_graphs.from_networkx." * hasattr(value, "adj")
+    return InputError(f"Expected {expected}, but found a {type(value).__name__}.{fix}")
+
+
 def require_graph(value: object) -> None:
-    """Refuse what is often passed by mistake for a graph, such as a result or a path."""
+    """Refuse anything but a graph."""
     if not isinstance(value, Graph):
-        raise InputError(f"Expected a graph, such as result.graph, not a {type(value).__name__}.")
+        raise not_a_graph(value)

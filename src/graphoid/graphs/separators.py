@@ -72,6 +72,7 @@ def implied_independences(graph: SeparatingGraph, *, every: bool = False) -> Ite
 
     Each is given one minimal separator, or with ``every``, all of them in turn.
     """
+    require_graph(graph)
     for a, b in combinations(sorted(graph.variables), 2):
         if b not in graph.adjacent(a):
             for given in islice(minimal_separators(graph, a, b), None if every else 1):

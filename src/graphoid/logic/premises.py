@@ -1,6 +1,7 @@
 """The forms in which statements may be handed to the logic."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from typing import TypeAlias
 
@@ -56,6 +57,10 @@ def _lines(source: Statements) -> Iterator[Line]:
     elif isinstance(source, os.PathLike):
         yield from parse_lines(read_text(source), os.fspath(source))
     elif isinstance(source, str):
+        if re.fullmatch(r"\S+\.\w+", source) and os.path.isfile(source):
+            raise InputError(
+                f"A string holds the premises themselves. For a file, pass Path({source!r})."
+            )
         yield from parse_lines(source)
     else:
         for number, item in enumerate(source if isinstance(source, Iterable) else [source], 1):

@@ -7,7 +7,7 @@ from graphoid.analysis.result import Result
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
-from graphoid.diagnostics.fit import NEGLIGIBLE, Fit, Violation
+from graphoid.diagnostics.fit import MOST_VIOLATIONS, NEGLIGIBLE, Fit, Violation
 
 VIOLATIONS = (
     "The graph says that these are independent, and the data disagree. "
@@ -66,7 +66,8 @@ def fit_verdict(fit: Fit, latent: bool) -> Verdict:
     if fit.violations:
         serious = sum(violation.serious for violation in fit.violations)
         negligible = len(fit.violations) - serious
-        detail += f" and found {count(serious, 'serious violation')}"
+        bound = "at least " * (len(fit.violations) >= MOST_VIOLATIONS)
+        detail += f" and found {bound}{count(serious, 'serious violation')}"
         detail += f" and {count(negligible, 'negligible one')}" if negligible else ""
     detail += "." if fit.p_value is None else f" ({p_text(fit.p_value)})."
     if fit.untested:

@@ -1,6 +1,6 @@
 """The one path from a typed table to a sample that every analysis uses."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 
@@ -27,18 +27,21 @@ def prepare(
     *,
     only: Collection[str] | None = None,
     needed: Collection[str] = (),
+    standing: Mapping[str, float] | None = None,
     executor: Executor | None = None,
 ) -> Sample:
     """Choose scales, set wild cells and redundant columns aside, and summarise.
 
-    ``only`` limits the columns. One in ``needed`` stays even if others determine it.
+    ``only`` limits the columns. One in ``needed`` stays even if others determine it. Of columns
+    that determine each other, one with the lowest ``standing`` goes, which is 0 by default.
     """
     names = table.names if isinstance(table, Covariance) else [c.name for c in table.columns]
     names = sorted(names if only is None else set(only).intersection(names))
     if not names:
         raise InputError("Every column is constant or empty, so there is nothing to learn from.")
     sample = _sample_of(table, names, executor)
-    surplus = {name: note for name, note in surplus_columns(sample) if name not in needed}
+    ranks = np.array([(standing or {}).get(name, 0.0) for name in names])
+    surplus = {name: note for name, note in surplus_columns(sample, ranks) if name not in needed}
     final = with_ratings_as_amounts(table) if isinstance(table, Table) else table
     if surplus or final is not table:
         sample = _sample_of(final, sorted(set(names).difference(surplus)), executor)
@@ -61,7 +64,7 @@ def _sample_of(
         return MatrixSample(nodes=table.names, names=tuple(names), columns=columns, summary=moments)
 
     levels = np.array([len(columns[i].levels) for i in source], np.int64)
-    scales = choose_scales(table.sample, source, levels == 0)
+    scales = choose_scales(table.sample, source, levels == 0, np.isin(names, table.kept))
     values = scales.best.apply(table.sample)
     shared = {
         "nodes": table.names,

@@ -1,4 +1,4 @@
-"""Telling rating scales from other categories that are coded by whole numbers.
+"""Telling rating scales from other categories that are coded by whole numbers or graded words.
 
 As categories, two five-point items have sixteen degrees of freedom between them, and a few hundred
 rows cannot pay for that. As amounts they have one.
@@ -22,8 +22,8 @@ _EXAMINED = 40  # items
 
 def with_ratings_as_amounts(table: Table) -> Table:
     """Make the coded columns continuous if straight lines explain how they depend on each other."""
-    coded = next((note for note in table.notes if note.code == "coded"), Note("coded", ""))
-    inferred = set(coded.names)
+    coded = {note.code: note.names for note in table.notes if note.code in ("coded", "graded")}
+    inferred = set[str]().union(*coded.values())
     items = {
         column.name: at
         for at, column in enumerate(table.columns)
@@ -40,9 +40,9 @@ def with_ratings_as_amounts(table: Table) -> Table:
         f"Read as rating scales, since they rise and fall together: {listed(names)}. "
         "Use --categorical (kinds= in Python) for unordered codes."
     )
-    notes = [note for note in table.notes if note is not coded]
-    if rest := [name for name in coded.names if name not in items]:
-        notes += column_notes({"coded": rest})
+    rest = {code: [name for name in named if name not in items] for code, named in coded.items()}
+    notes = [note for note in table.notes if note.code not in coded]
+    notes += column_notes({code: named for code, named in rest.items() if named})
     columns = (
         Column(c.name, "continuous", (), c.missing) if c.name in items else c for c in table.columns
     )

@@ -112,11 +112,14 @@ def _links(matrix: Floats, rows: int) -> float:
     return float(np.minimum(rows * squares / 30, 1).sum() / 2)
 
 
-def exact_sums(correlations: Floats, rows: int, coarse: Flags) -> dict[int, list[int]]:
+def exact_sums(
+    correlations: Floats, rows: int, coarse: Flags, standing: Floats
+) -> dict[int, list[int]]:
     """Each variable to set aside as a weighted sum, and its terms.
 
-    Any member of such an equation follows from the rest. The one to go is the one whose absence
-    leaves the fewest dependences, with a preference for one that is a sum with no minus sign.
+    Any member of such an equation follows from the rest. Among those of lowest ``standing``, the
+    one to go is the one whose absence leaves the fewest dependences, with a preference for one that
+    is a sum with no minus sign.
     A ``coarse`` variable has too few values to come close to a sum by anything but arithmetic.
     """
     kept, found = np.arange(len(correlations)), dict[int, list[int]]()
@@ -143,6 +146,7 @@ def exact_sums(correlations: Floats, rows: int, coarse: Flags) -> dict[int, list
                 terms = np.delete(members, i)
                 markov = np.linalg.inv(matrix[np.ix_(rest, rest)])
                 merit[i] -= _links(markov, rows) / 2 + _links(matrix[np.ix_(terms, terms)], rows)
+        merit[standing[kept[members]] > standing[kept[members]].min()] = -np.inf
         derived = members[merit.argmax()]
         found[int(kept[derived])] = kept[members[members != derived]].tolist()
         kept = np.delete(kept, derived)

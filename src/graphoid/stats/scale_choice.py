@@ -7,23 +7,21 @@ are sums of independent noises. Columns that look normal are the same on both, a
 """
 
 from dataclasses import dataclass
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from graphoid.core.kernels import Flags, Floats, Ints, lean_kernel
 from graphoid.core.threads import thread_map
+from graphoid.stats.columns import unit_rows
+from graphoid.stats.extremes import has_codes, is_real, survey
 from graphoid.stats.scale import Scale, plain_scale
 from graphoid.tables.table import Cells
 
 _NORMAL_FENCE = 7.0  # in standard deviations
 _WITNESSES = 6
-_MOST_CODES = 4  # at each end of a column
-_CODE_SCORE = 50.0  # so far out that no witness bears a code out
 _ROWS = 8000  # enough to tell the scales apart
-_KNOTS = ndtr(np.linspace(-4.5, 4.5, 181))
 
 
 @dataclass(frozen=True)
@@ -58,62 +56,6 @@ def _describe(cells: Cells, source: Ints, out: Floats) -> None:
         out[0, v], out[1, v], out[2, v] = count, mean, deviation * reach
         out[3, v], out[4, v] = third / second / deviation, fourth / second / deviation**2 - 3
         out[5, v], out[6, v] = 1 / deviation, farthest
-
-
-def _codes(ordered: Floats) -> tuple[int, int]:
-    """How many cells at each end hold codes such as 998 and 999: a few repeated, far-off values."""
-    count = len(ordered)
-    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] > ordered[:-1], [True]]))
-    ends = range(min(_MOST_CODES, len(starts) - 6), -1, -1)
-    lows = [low for low in ends if not low or starts[low] > low]
-    highs = [high for high in ends if not high or count - starts[-1 - high] > high]
-    for low, high in product(lows, highs):
-        inner = starts[low : len(starts) - high]
-        if not low + high or len(inner) < 6:
-            continue
-        rest, below, above = ordered[inner[0] : inner[-1]], inner[0], count - inner[-1]
-        fifth = len(rest) // 5
-        if (low and not 0 < 5 * (rest[-1 - fifth] - rest[0]) < rest[0] - ordered[below - 1]) or (
-            high and not 0 < 5 * (rest[-1] - rest[fifth]) < ordered[-above] - rest[-1]
-        ):
-            continue
-        # Where zeros are common, they are more likely to mean "none" than "unknown".
-        share = 0.7 if ordered[:below].any() or ordered[count - above :].any() else 0.2
-        steps = np.diff(ordered[inner[:-1]])
-        ladder = len(steps) < 20 and steps.mean() > 1.5 * steps.min()  # as of doses
-        if below + above < share * count and not ladder:
-            return int(below), int(above)
-    return 0, 0
-
-
-def _upper_fence(ordered: Floats) -> float:
-    """Where the upper tail would reach 5.5 standard deviations, going by its own top percent."""
-    count = len(ordered)
-    median, top = ordered[count // 2], max(count // 100, min(3, count // 8))
-    reach = ordered[-1 - top] - median
-    return float(median + reach * 5.5 / ndtri(1 - (top + 0.5) / count)) if reach > 0 else np.inf
-
-
-def _survey(column: Floats) -> tuple[float, float, Floats, Floats]:
-    """A column's centre and spread without its suspect cells, and then its fences and knots."""
-    cells = np.sort(column[~np.isnan(column)])
-    below, above = _codes(cells)
-    ordered = cells[below : len(cells) - above]
-    fences = np.array([-_upper_fence(-ordered[::-1]), _upper_fence(ordered)])
-    points = np.unique(ordered[(_KNOTS * len(ordered)).astype(int)])
-    ranks = np.searchsorted(ordered, points) + np.searchsorted(ordered, points, side="right")
-    scores = ndtri(ranks / (2 * len(ordered)))
-    if below:
-        fences[0] = max(fences[0], (cells[below - 1] + ordered[0]) / 2)
-        points, scores = np.append(cells[below - 1], points), np.append(-_CODE_SCORE, scores)
-    if above:
-        fences[1] = min(fences[1], (cells[-above] + ordered[-1]) / 2)
-        points, scores = np.append(points, cells[-above]), np.append(scores, _CODE_SCORE)
-    inside = ordered[(ordered >= fences[0]) & (ordered <= fences[1])]
-    centre, reach = inside.mean(), (inside[-1] - inside[0]) or 1.0
-    spread = float(((inside - centre) / reach).std() * reach) or 1.0
-    knots = np.array([(points - centre) / spread, scores])
-    return float(centre), spread, (fences - centre) / spread, knots
 
 
 def _with_knots(scale: Scale, knots: dict[int, Floats]) -> Scale:
@@ -182,8 +124,8 @@ def _closest(values: Floats, variables: Ints, count: int) -> Ints:
     return np.vstack(thread_map(block, np.array_split(variables, 1 + len(variables) // 256)))
 
 
-def choose_scales(cells: Cells, source: Ints, continuous: Flags) -> Scales:
-    """Fix the scales from a sample. Categories keep their codes."""
+def choose_scales(cells: Cells, source: Ints, continuous: Flags, kept: Flags) -> Scales:
+    """Fix the scales from a sample. Categories keep their codes, and ``kept`` columns all cells."""
     size, shape = len(source), np.empty((7, len(source)))
     _describe(cells, source, shape)
     count, centre, spread = shape[:3]
@@ -192,12 +134,19 @@ def choose_scales(cells: Cells, source: Ints, continuous: Flags) -> Scales:
     fences = np.where(continuous[:, None], [-_NORMAL_FENCE, _NORMAL_FENCE], [-np.inf, np.inf])
     odd, knots = np.flatnonzero(continuous & ~normal & (count > 0)), {}
     for v in odd.tolist():
-        centre[v], spread[v], fences[v], knots[v] = _survey(cells[:, source[v]])
+        centre[v], spread[v], fences[v], knots[v] = survey(cells[:, source[v]], not kept[v])
+    fences[kept] = -np.inf, np.inf
     raw = plain_scale(source, centre, spread, fences)
     if not knots or size == 1:
         return Scales(raw, raw, normal)
 
-    cells = np.asfortranarray(cells[:: -(-len(cells) // _ROWS)])
+    every, cells = cells, np.asfortranarray(cells[:: -(-len(cells) // _ROWS)])
+    if coded := [v for v in knots if has_codes(knots[v])]:
+        values, suspect = raw.before_judging(cells)
+        others = unit_rows(np.where(suspect, np.nan, values))
+        for v in coded:
+            if is_real(cells[:, source[v]], suspect[v], others):
+                centre[v], spread[v], fences[v], knots[v] = survey(every[:, source[v]], False)
     as_raw, blank = _trusted(raw, cells, continuous)
     as_ranks, _ = _trusted(_with_knots(raw, knots), cells, continuous)
     witnesses = np.zeros((size, min(_WITNESSES, size - 1)), np.int64)

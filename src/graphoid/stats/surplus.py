@@ -16,26 +16,28 @@ _MOST_SCORES = 128  # different values in a mean of scores
 _WHOLE = re.compile(r"-?[0-9]{1,9}")
 
 
-def surplus_columns(sample: Sample) -> Iterator[tuple[str, Note]]:
-    """Each column that others determine, with the note that says so."""
+def surplus_columns(sample: Sample, standing: Floats) -> Iterator[tuple[str, Note]]:
+    """Each column that others determine, with the note that says so. Higher standings stay."""
     names, copies = sample.names, dict[int, int]()
     if isinstance(sample, RowSample):
         categorical = np.flatnonzero(sample.levels).tolist()
         copies = redundancy.recoded_copies(sample.values, categorical, sample.levels)
         if isinstance(sample, NumericSample):
             copies = _numeric_copies(sample) | copies
+        copies = _by_standing(copies, standing)
         numbers, matrix, rows = _summable(sample, copies)
         coarse = _coarse(sample, numbers) if rows else np.zeros(len(numbers), bool)
     else:
         assert isinstance(sample, MatrixSample)
         for a, b in redundancy.close_pairs(sample.summary.gram):
             copies.setdefault(b, a)
+        copies = _by_standing(copies, standing)
         numbers = np.delete(np.arange(len(names)), list(copies))
         matrix, rows = sample.summary.gram[np.ix_(numbers, numbers)], int(sample.summary.rows)
         coarse = np.zeros(len(numbers), bool)
     for copy, original in sorted(copies.items()):
         yield names[copy], _copy_note(names, original, copy)
-    for position, others in redundancy.exact_sums(matrix, rows, coarse).items():
+    for position, others in redundancy.exact_sums(matrix, rows, coarse, standing[numbers]).items():
         derived, terms = numbers[position], numbers[others]
         # Among categories a total has more values than its items. An "or" of rare events has not.
         if isinstance(sample, CategoricalSample) and (
@@ -46,6 +48,17 @@ def surplus_columns(sample: Sample) -> Iterator[tuple[str, Note]]:
             yield names[derived], _copy_note(names, terms[0], derived)
         else:
             yield names[derived], _sum_note(names, derived, terms.tolist())
+
+
+def _by_standing(copies: dict[int, int], standing: Floats) -> dict[int, int]:
+    """Point all the copies of a column at the first of them that stands highest."""
+    groups: dict[int, list[int]] = {}
+    for copy, original in sorted(copies.items()):
+        groups.setdefault(copies.get(original, original), [copies.get(original, original)]).append(
+            copy
+        )
+    kept = ((max(group, key=standing.__getitem__), group) for group in groups.values())
+    return {copy: original for original, group in kept for copy in group if copy != original}
 
 
 def _coarse(sample: RowSample, numbers: Ints) -> Flags:

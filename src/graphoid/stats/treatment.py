@@ -1,11 +1,12 @@
 """Telling the user what was done to the cells, and what the rows cannot show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from graphoid.core.kernels import Floats
-from graphoid.core.names import first_few, listed
+from graphoid.core.names import first_few, listed, quote
 from graphoid.core.notes import Note
 from graphoid.stats.sample import (
     FEWEST_ROWS,
@@ -13,6 +14,7 @@ from graphoid.stats.sample import (
     RowSample,
     Sample,
 )
+from graphoid.tables.request import option
 
 
 def treatment_notes(sample: Sample) -> Iterator[Note]:
@@ -39,7 +41,9 @@ def treatment_notes(sample: Sample) -> Iterator[Note]:
             "whether a cell is missing does not depend on its own value.",
             tuple(holes),
         )
-        yield from _unseen_pairs(sample, [sample.index[name] for name in holes])
+        incomplete = [sample.index[name] for name in holes]
+        yield from _unseen_pairs(sample, incomplete)
+        yield from islice(_skipped(sample, incomplete), 10)
     if isinstance(sample, NumericSample):
         if ranked := [sample.names[v] for v in np.flatnonzero(np.diff(sample.scale.offsets))]:
             text = (
@@ -56,8 +60,8 @@ def _wild_cells(sample: NumericSample, seen: Floats) -> Iterator[Note]:
     if names := [sample.names[v] for v in np.flatnonzero(wild > 0)]:
         cells = "1 extreme cell was" if wild.sum() == 1 else f"{wild.sum():,} extreme cells were"
         text = (
-            f"In {listed(names)}, {cells} treated as missing, because nothing else in the same row "
-            "bears the value out. No row was dropped."
+            f"In {listed(names)}, {cells} treated as missing, as likely errors or codes for "
+            f"unknown. No row was dropped. If the values are real, use {option('keep')}."
         )
         yield Note("wild-cells", text, tuple(names))
 
@@ -81,3 +85,35 @@ def _unseen_pairs(sample: RowSample, incomplete: Sequence[int]) -> Iterator[Note
             f"Too few rows show these together, so their link is untestable: {shown}.",
             tuple(sorted({sample.names[v] for pair in pairs for v in pair})),
         )
+
+
+def sign_notes(sample: Sample, signed: Container[str]) -> Iterator[Note]:
+    """Which level counts as higher, in the ``signed`` columns with no order of their own."""
+    columns = sorted(sample.columns, key=lambda column: column.name)
+    if two := [c for c in columns if len(c.levels) == 2 and not c.ordered and c.name in signed]:
+        shown = first_few([f"{quote(c.levels[1])} in {quote(c.name)}" for c in two], 8)
+        text = f"For the signs, these levels count as the higher of their two: {shown}."
+        yield Note("higher-level", text, tuple(column.name for column in two))
+
+
+def _skipped(sample: RowSample, incomplete: Sequence[int]) -> Iterator[Note]:
+    """Columns that are filled in for only one level of a category, as follow-up questions are."""
+    values = sample.values[:, :2000]
+    categories = np.flatnonzero(sample.levels)
+    seen, codes = ~np.isnan(values[incomplete]), values[categories]
+    for at in np.flatnonzero(seen.mean(axis=1) < 0.95).tolist() if len(categories) else ():
+        shown, rest = codes[:, seen[at]], codes[:, ~seen[at]]
+        level = np.fmax.reduce(shown, axis=1, initial=-1)
+        for b in np.flatnonzero(level == np.fmin.reduce(shown, axis=1, initial=np.inf)):
+            own, other = np.sum(shown[b] == level[b]), np.sum(np.abs(rest[b] - level[b]) > 0)
+            total = np.sum(~np.isnan(codes[b]))
+            if (1 - other / total) ** own < 1e-7:  # the chance of that, if blanks fell at random
+                a, category = sample.names[incomplete[at]], sample.names[categories[b]]
+                label = sample.columns[sample.scale.source[categories[b]]].levels[int(level[b])]
+                text = (
+                    f"{quote(a)} is filled in only where {quote(category)} is {quote(label)}, so "
+                    "their link is untestable, and arrows near them may be wrong. If a blank "
+                    'means "none" or "does not apply", write 0 or a word of its own there.'
+                )
+                yield Note("untestable", text, (a, category))
+                break

@@ -98,8 +98,9 @@ def hold(batches: Sequence[Batch]) -> tuple[Held, ...]:
 class Source:
     """An opened table.
 
-    ``declared`` holds what the source's own types say about a column. ``small`` means that the
-    rows are worth keeping in memory between passes, and ``rows`` is their number if it is known.
+    ``declared`` holds what the source's own types say about a column, and ``orders`` the levels of
+    its ordered categories. ``small`` means that the rows are worth keeping in memory between
+    passes, and ``rows`` is their number if it is known.
     """
 
     names: tuple[str, ...]
@@ -108,3 +109,4 @@ class Source:
     notes: tuple[Note, ...] = ()
     small: bool = False
     rows: int | None = None
+    orders: Mapping[str, Sequence[str]] = field(default_factory=dict)

@@ -22,7 +22,8 @@ def with_counts(source: Source, name: str) -> Source:
     at = source.names.index(name)
     pieces = tuple(_Repeated(piece, at, name) for piece in source.pieces)
     declared = {j - (j > at): kind for j, kind in source.declared.items() if j != at}
-    return Source(source.names[:at] + source.names[at + 1 :], pieces, declared, source.notes)
+    names = source.names[:at] + source.names[at + 1 :]
+    return Source(names, pieces, declared, source.notes, orders=source.orders)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from graphoid.tables.batches import Declared, Source
+from graphoid.tables.ladders import usual_order
 from graphoid.tables.profile import FEW_FRACTIONS, Profile, Tally
 from graphoid.tables.request import MAX_LEVELS, Request
 from graphoid.tables.spelling import MARKERS, NUMBER_MARKERS, shown
@@ -19,7 +20,8 @@ class Facts:
     """``markers`` are the words that mean "missing", and ``words`` the others.
 
     ``levels`` gives the level of each value, in the order of the levels. ``distinct`` counts the
-    levels, and is infinite if they are past counting.
+    levels, and is infinite if they are past counting. ``ordered`` says that their order means more
+    than the alphabet.
     """
 
     name: str
@@ -31,6 +33,7 @@ class Facts:
     words: list[float]
     levels: dict[float, str]
     distinct: float
+    ordered: bool
 
     @property
     def texts(self) -> list[str]:
@@ -59,7 +62,16 @@ def column_facts(at: int, source: Source, profile: Profile, request: Request) ->
     uncounted = tally.numbers is None or len(words) > MAX_LEVELS
     distinct = math.inf if uncounted else len(set(levels.values()))
     name, observed = source.names[at], profile.rows - missing
-    return Facts(name, tally, declared, observed, missing, markers, words, levels, distinct)
+    order = source.orders.get(name) if words else None
+    if not (order and set(order) >= set(levels.values())):
+        order = usual_order(sorted(set(levels.values()))) if words and distinct < 10 else None
+    if order:
+        rank = {level: at for at, level in enumerate(order)}
+        levels = dict(sorted(levels.items(), key=lambda item: rank[item[1]]))
+    ordered = bool(order or not words)
+    return Facts(
+        name, tally, declared, observed, missing, markers, words, levels, distinct, ordered
+    )
 
 
 def _usual_markers(tally: Tally, has_blanks: bool) -> set[float]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import polars as pl
 
@@ -15,7 +16,7 @@ from graphoid.tables.batches import Batch, Source, batch_rows
 from graphoid.tables.delimited import Delimited, read_head
 from graphoid.tables.layout import find_layout
 from graphoid.tables.matrix import refuse_matrix_text
-from graphoid.tables.polars_frames import declared_types, frame_cells, spellings
+from graphoid.tables.polars_frames import declared_orders, declared_types, frame_cells, spellings
 from graphoid.tables.records import Record
 from graphoid.tables.request import Request
 from graphoid.tables.sampling import sample_size
@@ -23,6 +24,22 @@ from graphoid.tables.spelling import Spelling
 from graphoid.tables.streams import File
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_UNREAD = (
+    ".dta",
+    ".sav",
+    ".sas7bdat",
+    ".xpt",
+    ".rds",
+    ".rdata",
+    ".feather",
+    ".arrow",
+    ".json",
+    ".jsonl",
+    ".pkl",
+    ".npy",
+    ".h5",
+    ".zip",
+)
 _SMALL_BYTES = 2**25
 _SMALL_CELLS = 2**23
 _CELLS_PER_READ = 2**22
@@ -59,6 +76,11 @@ def read_records(file: File, request: Request) -> tuple[list[Record], str] | Non
 
 
 def _open(file: File, request: Request, order: Sequence[str] | None) -> Source:
+    if (suffix := Path(file.label).suffix.lower()) in _UNREAD:
+        raise InputError(
+            f"{file.label}: A {suffix} file is not read. Save the table as CSV, Parquet or Excel, "
+            "or in Python pass a data frame."
+        )
     if file.starts_with(b"PAR1"):
         return _open_parquet(file, request, order)
     if file.starts_with(*_WORKBOOK):
@@ -108,7 +130,7 @@ def _open_parquet(file: File, request: Request, order: Sequence[str] | None) -> 
     declared = declared_types(names, [dtypes[at] for at in wanted])
     piece = _Parquet(file, rows, wanted, spellings(names, request, request.decimal))
     small = rows <= max(_SMALL_CELLS // len(names), sample_size(len(names)))
-    return Source(names, (piece,), declared, small=small, rows=rows)
+    return Source(names, (piece,), declared, small=small, rows=rows, orders=declared_orders(schema))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date, time
 from typing import Any, NamedTuple
 
@@ -107,7 +108,12 @@ def _gather(names: Sequence[str], columns: Sequence[Any], request: Request) -> S
             words[at] = spelt
         if said:
             declared[at] = said
-    return held_source(names, cells, words, declared)
+    orders = {
+        name: list(map(str, column.dtype.categories))
+        for name, column in zip(names, columns, strict=True)
+        if getattr(getattr(column, "dtype", None), "ordered", False)
+    }
+    return replace(held_source(names, cells, words, declared), orders=orders)
 
 
 def _series(series: Any, spelling: Spelling) -> _Read:

@@ -19,7 +19,7 @@ _MOST_IDS = 2
 class Typing:
     """The decisions. ``positions`` says where each of ``columns`` is in the source.
 
-    ``codes`` maps the values of a categorical column to its levels' positions, and ``worded`` lists
+    ``codes`` maps the values of a column with levels to their positions, and ``worded`` lists
     the continuous columns whose words all mean "missing". Both go by position in ``columns``.
     """
 
@@ -42,14 +42,15 @@ def decide(source: Source, profile: Profile, request: Request) -> Typing:
         role, facts = roles[at], known.get(at)
         if role in ("continuous", "categorical", "constant", "empty"):
             names.append(name)
+        if facts and (role == "categorical" or (role == "continuous" and facts.words)):
+            order = {level: code for code, level in enumerate(dict.fromkeys(facts.levels.values()))}
+            codes[len(columns)] = {value: order[level] for value, level in facts.levels.items()}
         if role == "continuous":
-            if facts and facts.markers:
+            if facts and facts.markers and not facts.words:
                 worded.append(len(columns))
             columns.append(Column(name, "continuous", (), facts.missing if facts else blanks))
         elif role == "categorical" and facts:
-            order = {level: code for code, level in enumerate(dict.fromkeys(facts.levels.values()))}
-            codes[len(columns)] = {value: order[level] for value, level in facts.levels.items()}
-            columns.append(Column(name, "categorical", tuple(order), facts.missing))
+            columns.append(Column(name, "categorical", tuple(order), facts.missing, facts.ordered))
             for code in level_remarks(facts, request):
                 remarks[code].append(name)
         else:

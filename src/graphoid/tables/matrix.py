@@ -64,7 +64,8 @@ def matrix_from_records(
         body, header = [header[:1], *body], []
     size = len(body)
     rows = [row[labelled:] for row in body]
-    if size < 2 or any(any(row[size:]) for row in rows):
+    too_tall = size > 1 + max(map(len, rows), default=0)
+    if size < 2 or too_tall or any(any(row[size:]) for row in rows):
         raise InputError(
             f"{file} is not a square or triangular matrix of numbers. {option('rows')} is only for "
             "correlation and covariance matrices."

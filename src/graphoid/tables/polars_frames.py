@@ -1,6 +1,7 @@
 """Turning polars frames into batches. Arrow data and every kind of file arrive through here."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,9 @@ def open_polars(data: Any, request: Request) -> Source:
     frame = data.collect() if isinstance(data, pl.LazyFrame) else data
     declared = declared_types(wanted, frame.dtypes)
     cells, words = frame_cells(frame, spellings(wanted, request, request.decimal))
-    return held_source(wanted, cells, words, declared)
+    return replace(
+        held_source(wanted, cells, words, declared), orders=declared_orders(frame.schema)
+    )
 
 
 def spellings(names: Sequence[str], request: Request, decimal: str | None) -> tuple[Spelling, ...]:
@@ -58,6 +61,15 @@ def declared_types(names: Sequence[str], dtypes: Sequence[pl.DataType]) -> dict[
         elif dtype == pl.String:
             declared[at] = "text"
     return declared
+
+
+def declared_orders(schema: pl.Schema) -> dict[str, list[str]]:
+    """The levels of each column whose type orders them."""
+    return {
+        name: kind.categories.to_list()
+        for name, kind in schema.items()
+        if isinstance(kind, pl.Enum)
+    }
 
 
 def frame_cells(frame: pl.DataFrame, how: Sequence[Spelling]) -> tuple[Cells, dict[int, Words]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from graphoid.core.errors import InputError
-from graphoid.core.names import Names, as_names
+from graphoid.core.names import Names, as_names, listed
 from graphoid.tables.batches import Source
 from graphoid.tables.frames import open_frame
 from graphoid.tables.matrix import covariance, matrix_from_records, matrix_from_source
@@ -16,7 +16,7 @@ from graphoid.tables.streams import find_files
 from graphoid.tables.survey import survey
 from graphoid.tables.table import Covariance, Kind, Table
 
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_MARK_NAMES = {"point": ".", "tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 def read_table(
@@ -35,6 +35,7 @@ def read_table(
     encoding: str = "utf-8",
     missing: str | float | Iterable[str | float] | None = None,
     executor: Executor | None = None,
+    **unknown: object,
 ) -> Table | Covariance:
     """Read data, and decide which columns are continuous, categorical or not to be used.
 
@@ -50,7 +51,8 @@ def read_table(
     columns, drop
         The only columns to read, and columns to leave out.
     keep
-        Columns to use although they look like row IDs, dates or free text.
+        Columns to use as they are, even if they look like row IDs, dates or free text, or have
+        cells that look like errors.
     counts
         The column that says how many times each row occurs.
     rows
@@ -67,6 +69,13 @@ def read_table(
     executor
         Where to read the parts of a large table. The default is a thread for each core.
     """
+    if unknown:
+        options = [name for name in read_table.__kwdefaults__ or () if name != "executor"]
+        raise InputError(
+            f"There is no option {listed(list(unknown))}. A table takes {', '.join(options)}."
+        )
+    if not isinstance(kinds, Mapping | None):
+        raise InputError("kinds gives each name its kind, as in {'region': 'categorical'}.")
     if isinstance(missing, str | int | float):
         missing = [missing]
     request = Request(
@@ -75,8 +84,8 @@ def read_table(
         drop=_names(drop),
         keep=_names(keep),
         counts=None if counts is None else str(counts),
-        separator=_SEPARATOR_NAMES.get(separator or "", separator),
-        decimal=decimal,
+        separator=_MARK_NAMES.get(separator or "", separator),
+        decimal=_MARK_NAMES.get(decimal or "", decimal),
         header=header,
         sheet=sheet,
         encoding=encoding,

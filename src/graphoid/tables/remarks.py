@@ -19,6 +19,7 @@ _TEXTS = {
     "date": f"Set aside as dates or times: {{}}. {_KEEP}",
     "text": f"Set aside as free text, with too many different values for categories: {{}}. {_KEEP}",
     "coded": f"Whole numbers were read as categories in {{}}. Use {CONTINUOUS} for amounts.",
+    "graded": f"Words were read as ordered categories in {{}}. Use {CONTINUOUS} for amounts.",
     "mixed-levels": "Read as categories, because they hold both numbers and words: {}.",
     "merged-levels": "Levels that differ only in letter case were merged in {}.",
     "similar-levels": "Levels that differ only in case or punctuation were kept apart in {}.",
@@ -42,6 +43,10 @@ def level_remarks(facts: Facts, request: Request) -> list[str]:
     bare = {re.sub(r"[\s.,;_]", "", unicodedata.normalize("NFKC", text).lower()) for text in levels}
     found = {
         "coded": inferred and not facts.words and facts.distinct > 2,
+        "graded": facts.name not in request.kinds
+        and bool(facts.words)
+        and facts.ordered
+        and facts.distinct > 2,
         "mixed-levels": inferred and 0 < len(facts.words) < len(facts.levels),
         "merged-levels": len(levels) < len(facts.words),
         "similar-levels": len(bare) < len(levels),

@@ -12,7 +12,7 @@ from graphoid.core.names import quote
 from graphoid.tables.facts import Facts
 from graphoid.tables.profile import FEW_FRACTIONS, not_finite
 from graphoid.tables.request import CATEGORICAL, MAX_LEVELS, Request, option
-from graphoid.tables.spelling import DATE
+from graphoid.tables.spelling import CLOCK, DATE
 from graphoid.tables.table import Kind
 
 # The other columns settle the last two: "codes" are many whole numbers from about 0, which may be
@@ -28,6 +28,8 @@ _ID_NAME = re.compile(
     r"(?i:(?:.*[\W_])?id|index|row[\W_]?(?:names?|number)|unnamed: 0|__index_level_\d+__)"
     r"|.*[a-z]I[Dd]"
 )
+_CODE_NAME = re.compile(r"(?:.*[\W_])?(?:zip|fips|(?:zip|post|postal)?[\W_]?code)", re.IGNORECASE)
+_TIME_NAME = re.compile(r"(?:.*[\W_])?(?:age|year|yr|quarter|month|week|day|time)s?", re.IGNORECASE)
 _DATE_NAME = re.compile(r"(?:.*[\W_])?(?:date|datetime|timestamp)(?:[\W_].*)?", re.IGNORECASE)
 # A spreadsheet's day, yyyymmdd, and Unix time in seconds and in milliseconds
 _DATE_RANGES = ((20_000, 60_000), (19_000_101, 21_001_231), (3e8, 4e9), (3e11, 4e12))
@@ -39,7 +41,11 @@ def column_role(facts: Facts, request: Request) -> Role:
     asked = request.kinds.get(facts.name)
     if facts.observed == 0:
         return "padding" if facts.name.startswith("Unnamed: ") else "empty"
-    if facts.words and (asked == "continuous" or (not asked and _has_strays(facts))):
+    if (
+        facts.words
+        and not facts.ordered
+        and (asked == "continuous" or (not asked and _has_strays(facts)))
+    ):
         raise _stray_word(facts)
     if facts.distinct == 1:
         return "constant"
@@ -88,8 +94,12 @@ def _stray_word(facts: Facts) -> InputError:
     text = tally.texts[value]
     if text.lower().lstrip("+-") in ("inf", "infinity"):
         return not_finite(facts.name, text, tally.places[value])
-    if DATE.fullmatch(text):
+    if CLOCK.fullmatch(text):
+        fix = "To be used as amounts, times and durations must be numbers, such as minutes."
+    elif DATE.fullmatch(text):
         fix = "To be used as numbers, dates must have the year first, as in 2024-01-31."
+    elif text[0] in "<>≤≥":
+        fix = "For a value past a limit of detection, write a number, such as the limit itself."
     elif re.fullmatch(r"[-+]?[\d.,]*\d[.,]\d+", text):
         fix = f"Write all numbers with one decimal mark, and give it with {option('decimal')}."
     else:
@@ -145,6 +155,7 @@ def _unusable_numbers(facts: Facts) -> Role | None:
     middle = (tally.low + tally.high) / 2
     spans = distinct >= observed and tally.high - tally.low + 1 == observed
     run = spans and math.isclose(tally.total, observed * middle, rel_tol=1e-12)
+    run = run and not _TIME_NAME.fullmatch(facts.name)  # trends have it as their common cause
     return "run" if run and observed >= (5 if tally.low in (0, 1) else 20) else None
 
 
@@ -157,6 +168,8 @@ def _number_role(facts: Facts) -> Role:
     if distinct > observed / _ROWS_PER_LEVEL:
         return "categorical" if distinct <= min(4, observed / 2) else "continuous"
     if distinct <= _FEW_LEVELS or (facts.declared == "text" and not facts.markers):
+        return "categorical"
+    if _ID_NAME.fullmatch(facts.name) or _CODE_NAME.fullmatch(facts.name):
         return "categorical"
     from_zero = 0 <= tally.low <= max(2, distinct / 10) and tally.high <= 1.5 * distinct
     return "codes" if from_zero else "continuous"

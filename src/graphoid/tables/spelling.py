@@ -32,6 +32,7 @@ _DAY = (
     r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){1,2}|(?:19|20)\d\d-(?:0\d|1[012])"
     rf"|(?:[a-z]+,? )?(?:\d\d?[-. ]+{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?)[-, ]+(?:\d\d){{1,2}}"
 )
+CLOCK = re.compile(_CLOCK, re.IGNORECASE)
 DATE = re.compile(rf"(?:{_DAY})(?:[t, ]+{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
 
 

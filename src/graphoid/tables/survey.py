@@ -66,7 +66,7 @@ def survey(source: Source, request: Request, executor: Executor | None) -> Table
         sample = np.asfortranarray(coding.apply(raw, overwrite=True))
     parts = tuple(CodedPart(piece, coding) for piece in source.pieces)
     notes = source.notes + typing.notes
-    table = Table(typing.names, typing.columns, profile.rows, sample, parts, notes)
+    table = Table(typing.names, typing.columns, profile.rows, sample, parts, notes, request.keep)
     refuse_frequency_table(table, request)
     return table
 

@@ -17,12 +17,16 @@ Cells: TypeAlias = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Column:
-    """A usable column. ``levels`` is empty unless it is categorical."""
+    """A usable column. ``levels`` is empty unless it is categorical.
+
+    ``ordered`` says that the levels run from the lowest to the highest.
+    """
 
     name: str
     kind: Kind
     levels: tuple[str, ...] = ()
     missing: int = 0
+    ordered: bool = False
 
 
 class Part(Protocol):
@@ -47,6 +51,7 @@ class Table:
     sample: Cells
     parts: tuple[Part, ...]
     notes: tuple[Note, ...] = ()
+    kept: tuple[str, ...] = ()  # the columns in which no cell is to be doubted
 
 
 @dataclass(frozen=True, eq=False)
