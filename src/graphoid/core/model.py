@@ -67,12 +67,15 @@ def index_question(
     """Check a question, and return the positions of X, Y and Z in a row, with |X| and |Y|."""
     x = (x,) if isinstance(x, str) else tuple(x)  # not as_names: a graph answers in microseconds
     y = (y,) if isinstance(y, str) else tuple(y)
-    given = (given,) if isinstance(given, str) else tuple(given)
+    names = (*x, *y, given) if isinstance(given, str) else (*x, *y, *given)
+    positions = []
     try:
-        positions = [index[name] for name in x + y + given]
+        for name in names:
+            positions.append(index[name])
     except KeyError as error:
         raise unknown_name(error.args[0], index) from None
-    if len(set(positions)) < len(positions):
+    if len({*positions}) < len(positions):
+        given = names[len(x) + len(y) :]
         Statement(x, y, given)  # refuses parts that overlap; a repeat within one part is harmless
         return index_question(index, dict.fromkeys(x), dict.fromkeys(y), dict.fromkeys(given))
     return positions, len(x), len(y)

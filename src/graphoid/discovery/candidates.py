@@ -7,6 +7,8 @@ from graphoid.discovery.ordering import Fitter, Ordering, contains, grow_shrink,
 from graphoid.stats.scores import addition_costs
 from graphoid.stats.summary import Desk, Summary
 
+_HUB = 12  # children
+
 
 @inner
 def _set_out(fitter: Fitter, state: Ordering, variable: int) -> int:
@@ -78,6 +80,18 @@ def moral_pairs(state: Ordering) -> Ints:
     child, pair = np.nonzero(second < state.degree[:, None])
     married = [state.parents[child, slots[pair]] for slots in (first, second)]
     return np.hstack([state.edges(), married])
+
+
+def hub_pairs(state: Ordering) -> Ints:
+    """Hubs with each other and with their children's neighbours, since a child can mimic a hub."""
+    parents, children = state.edges()
+    from_hub = np.bincount(parents)[parents] >= _HUB
+    hub_of = np.full(len(state.degree), -1)
+    hub_of[children[from_hub]] = parents[from_hub]
+    hubs = np.unique(parents[from_hub])[:30]
+    among = hubs[np.array(np.triu_indices(len(hubs), 1))]
+    pairs = np.hstack([[hub_of[parents], children], [hub_of[children], parents], among])
+    return pairs[:, (pairs[0] >= 0) & (pairs[0] != pairs[1])]
 
 
 def symmetric_lists(size: int, one: Ints, other: Ints) -> tuple[Ints, Ints]:

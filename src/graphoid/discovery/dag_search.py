@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import chdtri
 
 from graphoid.core.kernels import Ints
 from graphoid.diagnostics.edge_support import doubtful_edges, edge_support
+from graphoid.diagnostics.fit import LEVEL
 from graphoid.discovery.learned import Learned, Triple, best_ordering, edge_list, search_under
 from graphoid.discovery.order_search import OrderSearch
 from graphoid.discovery.ordering import FORBIDDEN, LINKED, Ordering
+from graphoid.discovery.polytree_learning import best_polytree
 from graphoid.stats.counts import pack
 from graphoid.stats.imputation import impute
 from graphoid.stats.sample import CategoricalSample, NumericSample, RowSample, Sample
@@ -31,7 +34,8 @@ def search_dag(
     search = search_under(model, rules, triples)
     state = _searched(model, search, start, seed, 1.0 if model is plain else 0.15)
     state = _without_flukes(plain, model, search, state, seed)
-    return _with_every_row(Learned(plain, model, triples, state.families()), rules, seed)
+    learned = _without_chance_loops(Learned(plain, model, triples, state.families()), rules)
+    return _with_every_row(learned, rules, seed)
 
 
 def relearned(learned: Learned, table: Table, rules: Ints, seed: int) -> Learned:
@@ -39,7 +43,8 @@ def relearned(learned: Learned, table: Table, rules: Ints, seed: int) -> Learned
     assert isinstance(learned.model, RowSample)
     model = learned.model.of_rows(table)
     state = _searched(model, search_under(model, rules, learned.triples), None, seed, 0.1)
-    return _with_every_row(Learned(model, model, learned.triples, state.families()), rules, seed)
+    learned = _without_chance_loops(Learned(model, model, learned.triples, state.families()), rules)
+    return _with_every_row(learned, rules, seed)
 
 
 def _searched(
@@ -99,6 +104,22 @@ def _without_flukes(
             search.rules[pair, pair[::-1]] |= FORBIDDEN
         state = best_ordering(search, edge_list(state), seed, effort=0.1)
     return state
+
+
+def _without_chance_loops(learned: Learned, rules: Ints) -> Learned:
+    """The best polytree, if the DAG is one but for a few edges that chance explains.
+
+    Among very many pairs, some pay an edge's price by luck. An edge that alone spoils a polytree
+    must also pass Bonferroni's bound over all the pairs.
+    """
+    model, size, count = learned.model, len(learned.families), len(learned.edges)
+    margin = chdtri(1, LEVEL / size**2) - model.prices.edge
+    if margin <= 0 or count > 1.01 * size or len(rules) or isinstance(model, CategoricalSample):
+        return learned
+    if (tree := best_polytree(learned)) is learned:
+        return learned
+    with_loops, without = map(learned.search().cost_of, (learned.families, tree.families))
+    return tree if without < with_loops + margin * (count - len(tree.edges)) else learned
 
 
 def _with_every_row(learned: Learned, rules: Ints, seed: int) -> Learned:

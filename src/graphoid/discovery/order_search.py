@@ -17,6 +17,7 @@ from graphoid.discovery.best_polytree import orient_forest, spanning_forest
 from graphoid.discovery.candidates import (
     find_boundaries,
     find_near_misses,
+    hub_pairs,
     moral_pairs,
     symmetric_lists,
 )
@@ -180,7 +181,11 @@ class OrderSearch:
         if self._wants_every_pair(state):
             return symmetric_lists(self.summary.size, *np.triu_indices(self.summary.size, 1))
         pairs = [moral_pairs(state), self._near_misses(state, _NEAR_MISSES), self._standing_pairs]
-        pairs += [self.triples[:, :2].T, np.array(np.nonzero(self.rules & LINKED))]
+        pairs += [
+            hub_pairs(state),
+            self.triples[:, :2].T,
+            np.array(np.nonzero(self.rules & LINKED)),
+        ]
         return symmetric_lists(self.summary.size, *np.hstack(pairs))
 
     def _round(

@@ -17,6 +17,7 @@ from graphoid.stats.summary import REFUSED, Desk, Summary
 _MOST_TURNS = 12
 _MOST_TUCKED = 30
 _FORCED = 3
+_CROWDED = 6  # parents
 
 
 @inner
@@ -70,7 +71,7 @@ def _turn_edges(
             return
         other = around[int(uniform(walk) * size)]
         # Many parents may be a hub's own parents read backward, which only turn all together.
-        aimed = state.degree[centre] > 6 and uniform(walk) < 0.5
+        aimed = state.degree[centre] > _CROWDED and uniform(walk) < 0.5
         if aimed:
             total = 0.0
             for parent in state.parents[centre, : state.degree[centre]]:
@@ -109,6 +110,8 @@ def _overgrow(
         if contains(state.parents[other, : state.degree[other]], child):
             high = min(high, place[other])
     k, m = state.degree[child], 0
+    if k > _CROWDED and uniform(walk) < 0.5:  # many may stand in for one, which then adds nothing
+        k = 0
     for i in range(k):
         start[i] = state.parents[child, i]
     for other in walk.candidates[near(walk, child)]:

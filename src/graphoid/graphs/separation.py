@@ -1,6 +1,6 @@
 """Graphs as dependency models."""
 
-from collections.abc import Callable
+from array import array
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any, ClassVar
@@ -35,14 +35,14 @@ class SeparatingGraph(Graph):
     def independent(self, x: Names, y: Names, given: Names = ()) -> bool:
         """Whether ``given`` blocks every trail between ``x`` and ``y``."""
         positions, xs, ys = index_question(self.index, x, y, given)
-        kernels, links, array = self._compiled
-        return kernels.is_separated(links, array(positions), xs, ys)  # type: ignore[no-any-return]
+        kernels, links = self._compiled
+        return kernels.is_separated(links, array("q", positions), xs, ys)  # type: ignore[no-any-return]
 
     def active_trail(self, x: Names, y: Names, given: Names = ()) -> tuple[str, ...] | None:
         """A shortest trail from ``x`` to ``y`` that ``given`` leaves open, or None."""
         positions, xs, ys = index_question(self.index, x, y, given)
-        kernels, links, array = self._compiled
-        trail = kernels.find_active_trail(links, array(positions), xs, ys)
+        kernels, links = self._compiled
+        trail = kernels.find_active_trail(links, array("q", positions), xs, ys)
         return tuple(self.nodes[position] for position in trail) or None
 
     def dependent_given_rest(self, name: str) -> frozenset[str]:
@@ -65,8 +65,8 @@ class SeparatingGraph(Graph):
         return self
 
     @cached_property
-    def _compiled(self) -> tuple[Any, Any, Callable[[list[int]], Any]]:
-        """The kernels, the graph as they take it, and the function that makes arrays."""
+    def _compiled(self) -> tuple[Any, Any]:
+        """The kernels, and the graph as they take it."""
         # Imported here, because reading and writing graphs should not wait for the compiler.
         import numpy as np
 
@@ -77,7 +77,7 @@ class SeparatingGraph(Graph):
         lists = [view[name] for name in self.nodes for view in views]
         offsets = accumulate(map(len, lists), initial=len(lists) + 1)
         targets = map(self.index.__getitem__, chain.from_iterable(lists))
-        return trail_search, np.array([*offsets, *targets], np.int32), np.array
+        return trail_search, np.array([*offsets, *targets], np.int32)
 
     def __getstate__(self) -> dict[str, object]:
         return {"nodes": self.nodes, "edges": self.edges, "hidden": self.hidden}

@@ -148,7 +148,9 @@ def choose_scales(cells: Cells, source: Ints, continuous: Flags, kept: Flags) ->
             if is_real(cells[:, source[v]], suspect[v], others):
                 centre[v], spread[v], fences[v], knots[v] = survey(every[:, source[v]], False)
     as_raw, blank = _trusted(raw, cells, continuous)
-    as_ranks, _ = _trusted(_with_knots(raw, knots), cells, continuous)
+    as_ranks = as_raw.copy()
+    for v, (points, scores) in knots.items():
+        as_ranks[v] = np.where(blank[v], 0, np.interp(as_raw[v], points, scores))
     witnesses = np.zeros((size, min(_WITNESSES, size - 1)), np.int64)
     witnesses[odd] = _closest(as_ranks, odd, witnesses.shape[1])
 
