@@ -30,20 +30,21 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Threads are kept, since starting them takes as long as a small search's round.
+
+    A forked process has none of its parent's threads, so it gets its own.
+    """
+    return ThreadPoolExecutor(threads, initializer=_in_worker.set, initargs=(True,))
+
+
 def thread_map(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Apply ``work`` to each item on all cores, and return the results in the items' order."""
-    items = list(items)
-    threads = min(thread_count(), len(items))
-    if threads < 2:
+    items, threads = list(items), thread_count()
+    if min(threads, len(items)) < 2:
         return [work(item) for item in items]
-    pool = ThreadPoolExecutor(threads, initializer=_in_worker.set, initargs=(True,))
-    try:
-        results = list(pool.map(work, items))
-    except BaseException:  # such as Ctrl-C, which should not wait for the running items
-        pool.shutdown(wait=False, cancel_futures=True)
-        raise
-    pool.shutdown()  # so that the next threads take over these ones' heaps
-    return results
+    return list(_pool(threads, os.getpid()).map(work, items))
 
 
 @cache

@@ -1,7 +1,7 @@
 """How strongly a sample supports each edge of a DAG, given the child's other parents."""
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
@@ -46,34 +46,45 @@ def _signed_shares(matrices: Floats) -> Floats:
     return shares
 
 
-def _slopes(sample: Sample, offsets: Ints, parents: Ints) -> Floats:
-    """For each edge, the signed square of its straight-line partial correlation, or 0."""
-    summary, sizes, slopes = sample.summary, np.diff(offsets), np.zeros(len(parents))
-    if isinstance(summary, Moments) and summary.blocks[summary.size] == summary.size:
-        for k in set(sizes.tolist()) - {0}:
-            children = np.flatnonzero(sizes == k)
-            edges = offsets[children, None] + np.arange(k)
-            members = np.column_stack([parents[edges], children])
-            slopes[edges] = _signed_shares(summary.gram[members[:, :, None], members[:, None]])
-        return slopes
+def _covariances(rows: Floats) -> Floats:
+    """For each stack of rows, their covariances over the cells that all of them show."""
+    seen = ~np.isnan(rows.sum(axis=1, keepdims=True))
+    count = seen.sum(axis=2, keepdims=True).clip(1)
+    rows = rows if seen.all() else np.where(seen, rows, 0)
+    means = rows.sum(axis=2, keepdims=True) / count
+    covariances: Floats = rows @ rows.swapaxes(1, 2) / count - means * means.swapaxes(1, 2)
+    return covariances
 
-    assert isinstance(sample, RowSample)
-    values = sample.values[:, :: -(-sample.values.shape[1] // 2500)]
-    ordered = [
-        c.ordered or len(c.levels) <= 2
-        for c in map(sample.columns.__getitem__, sample.scale.source)
-    ]
-    for child in np.flatnonzero(sizes * ordered):
-        family = parents[offsets[child] : offsets[child + 1]].tolist()
-        controls = [
-            indicators(values[v], indicated_levels(values[v])[:20])
-            for v in family
-            if not ordered[v]
-        ]
-        kept = [i for i, parent in enumerate(family) if ordered[parent]]
-        rows = np.vstack([values[[family[i] for i in kept]], *controls, values[child]])
-        if kept and (rows := rows[:, ~np.isnan(rows.sum(axis=0))]).shape[1] > 1:
-            slopes[offsets[child] + kept] = _signed_shares(np.cov(rows)[None])[0, : len(kept)]
+
+def _slopes(sample: Sample, families: Sequence[Sequence[int]]) -> dict[tuple[int, int], float]:
+    """Each edge's signed squared partial correlation, if its ends have an order."""
+    summary, controls, rows = sample.summary, dict[int, range](), None
+    if not (isinstance(summary, Moments) and summary.blocks[summary.size] == summary.size):
+        assert isinstance(sample, RowSample)
+        values = sample.values[:, :: -(-sample.values.shape[1] // 2500)]
+        blocks, width = [values], len(values)
+        for v, column in enumerate(sample.columns[i] for i in sample.scale.source):
+            if len(column.levels) > 2 and not column.ordered:
+                blocks.append(indicators(values[v], indicated_levels(values[v])[:20]))
+                controls[v] = range(width, width := width + len(blocks[-1]))
+        rows = np.vstack(blocks)
+    by_width: dict[int, list[list[int]]] = {}
+    for child, family in enumerate(families):
+        if family and child not in controls:
+            members = [*(row for v in family for row in controls.get(v, [v])), child]
+            by_width.setdefault(len(members), []).append(members)
+    slopes: dict[tuple[int, int], float] = {}
+    for group in by_width.values():
+        for some in np.array_split(group, 1 + len(group) // 100):
+            if rows is None:
+                assert isinstance(summary, Moments)
+                matrices = summary.gram[some[:, :, None], some[:, None]]
+            else:
+                matrices = _covariances(rows[some])
+            for (*parents, child), shares in zip(
+                some.tolist(), _signed_shares(matrices).tolist(), strict=True
+            ):
+                slopes.update(zip(product(parents, [child]), shares, strict=True))
     return slopes
 
 
@@ -104,11 +115,15 @@ def edge_support(
             found.append(sample.g_tests(desk, child, rest, np.array([[parent]]), 0.0)[0])
         deviance, freedom, rows = np.array(found).T.clip([[0], [1], [1]])
     share = explained_share(deviance, freedom, rows)
-    slopes = _slopes(sample, offsets, parents)
+    edges, straight = (
+        list(zip(parents.tolist(), children.tolist(), strict=True)),
+        _slopes(sample, families),
+    )
+    slopes = np.array([straight.get(edge, 0.0) for edge in edges])
     signs = np.where(np.abs(slopes) > share / 3, np.sign(slopes), 0).astype(int)
     measures = deviance, np.sqrt(share), chdtrc(freedom, deviance), signs
     supports = map(Support, *(each.tolist() for each in measures))
-    return dict(zip(zip(parents.tolist(), children.tolist(), strict=True), supports, strict=True))
+    return dict(zip(edges, supports, strict=True))
 
 
 def doubtful_edges(

@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from graphoid.core.kernels import Ints, flattened
+from graphoid.core.kernels import Ints
 from graphoid.core.progress import announce
 from graphoid.core.threads import thread_map
 from graphoid.discovery.best_polytree import orient_forest, spanning_forest
@@ -30,10 +30,10 @@ from graphoid.discovery.ordering import (
     Ordering,
     new_fitter,
     new_ordering,
+    ordering_of,
     refit_all,
 )
 from graphoid.discovery.walk import new_walk
-from graphoid.stats.scores import total_cost
 from graphoid.stats.summary import Desk, Moments, Prices, Summary, new_desk
 
 _WALKERS = 2
@@ -73,7 +73,9 @@ class OrderSearch:
 
     def cost_of(self, families: Sequence[Sequence[int]]) -> float:
         """The total cost of the DAG in which each variable has the given parents."""
-        return float(total_cost(self.summary, self._desks[0], *flattened(families)))
+        state, fitter = ordering_of(families, self.summary.size), new_fitter(self.summary)
+        refit_all(self.summary, self._desks[0], fitter, state, self._everyone, self._everyone[:0])
+        return float(state.cost.sum())
 
     def start_from(self, edges: Iterable[tuple[int, int]]) -> Ordering | None:
         """An ordering near the DAG with these edges, or None if the rules allow no order."""

@@ -3,13 +3,14 @@
 That is the papers' way to build a DAG. Here the boundary is found by grow-shrink on a score.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from graphoid.core.errors import LimitError
 from graphoid.core.kernels import Floats, Ints, inner, lean_kernel
+from graphoid.core.memory import private_zeros
 from graphoid.stats.scores import addition_costs, family_cost, removal_costs
 from graphoid.stats.summary import MOST_PARENTS, Desk, Summary
 
@@ -86,11 +87,23 @@ def new_ordering(summary: Summary, order: Ints, rules: Ints = NO_RULES) -> Order
     )
 
 
+def ordering_of(families: Sequence[Sequence[int]], size: int) -> Ordering:
+    """The first variables with these parents. The places are not yet settled."""
+    parents = np.zeros((size, max(map(len, families)) + 1), np.int64)
+    state = Ordering(
+        np.arange(size, dtype=float), parents, np.zeros(size, np.int64), np.zeros(size)
+    )
+    for child, family in enumerate(families):
+        parents[child, : len(family)], state.degree[child] = family, len(family)
+    return state
+
+
 def new_fitter(summary: Summary, rules: Ints = NO_RULES, triples: Ints = NO_TRIPLES) -> Fitter:
     """Costs closer than the tolerance are ties, so that rounding never decides between graphs."""
-    size = summary.size + 2
-    family, others = np.empty(size, np.int64), np.empty(size, np.int64)
-    return Fitter(rules, triples, family, others, np.empty(size), 1e-4 + 1e-8 * summary.rows)
+    family, others, changes = (
+        private_zeros((summary.size + 2,), kind) for kind in (np.int64, np.int64, float)
+    )
+    return Fitter(rules, triples, family, others, changes, 1e-4 + 1e-8 * summary.rows)
 
 
 @inner
@@ -217,10 +230,13 @@ def store(state: Ordering, child: int, parents: Ints, cost: float) -> None:
 
 @lean_kernel
 def refit_all(
-    summary: Summary, desk: Desk, fitter: Fitter, state: Ordering, children: Ints, everyone: Ints
+    summary: Summary, desk: Desk, fitter: Fitter, state: Ordering, children: Ints, among: Ints
 ) -> None:
-    """Refit each of the children among all the variables before it."""
+    """Refit each child among those that come before it. With none to choose from, only cost it."""
     for child in children:
         start = state.parents[child, : state.degree[child]]
-        k, cost = refit(summary, desk, fitter, state, child, start, everyone)
-        store(state, child, fitter.family[:k], cost)
+        if len(among):
+            k, cost = refit(summary, desk, fitter, state, child, start, among)
+            store(state, child, fitter.family[:k], cost)
+        else:
+            state.cost[child] = family_cost(summary, desk, child, start)

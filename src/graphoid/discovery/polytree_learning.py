@@ -9,7 +9,7 @@ from graphoid.diagnostics.edge_support import edge_support
 from graphoid.discovery.learned import Learned
 from graphoid.discovery.ordering import LINKED, NO_RULES
 from graphoid.discovery.rules import families_of, obeys
-from graphoid.graphs.properties import is_polytree
+from graphoid.graphs.properties import find_cycle
 
 
 def best_polytree(learned: Learned, rules: Ints = NO_RULES) -> Learned:
@@ -21,7 +21,7 @@ def best_polytree(learned: Learned, rules: Ints = NO_RULES) -> Learned:
     Orienting a forest does not see tiers that act through other variables, so with rules the second
     forest also competes as the DAG directs it. That obeys them unless required links form a loop.
     """
-    if is_polytree(learned.dag):
+    if find_cycle(learned.edges) is None:
         return learned
     search, (visits, above) = learned.search(rules), _strongest_forest(learned, rules)
     as_directed = [(a, b) for a, b in learned.edges if above[a] == b or above[b] == a]

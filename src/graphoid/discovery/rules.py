@@ -9,7 +9,7 @@ from graphoid.core.kernels import Floats, Ints
 from graphoid.core.knowledge import Knowledge
 from graphoid.discovery.crossover import settle_places
 from graphoid.discovery.learned import Learned, best_ordering
-from graphoid.discovery.ordering import EARLIER, FORBIDDEN, LINKED, NO_RULES, Ordering
+from graphoid.discovery.ordering import EARLIER, FORBIDDEN, LINKED, NO_RULES, ordering_of
 
 Families = Sequence[Sequence[int]]
 
@@ -46,13 +46,7 @@ def without_rules(learned: Learned, seed: int) -> Learned:
 
 def places_under(families: Families, rules: Ints) -> Floats | None:
     """Places that agree with the rules and with the first variables' parents, or None."""
-    size = len(rules)
-    parents = np.zeros((size, max(map(len, families)) + 1), np.int64)
-    state = Ordering(
-        np.arange(size, dtype=float), parents, np.zeros(size, np.int64), np.zeros(size)
-    )
-    for child, family in enumerate(families):
-        parents[child, : len(family)], state.degree[child] = family, len(family)
+    state = ordering_of(families, len(rules))
     return state.place if settle_places(state, rules) else None
 
 

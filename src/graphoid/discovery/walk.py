@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphoid.core.kernels import Floats, Ints, inner
+from graphoid.core.memory import private_zeros
 from graphoid.discovery.ordering import EARLIER, Ordering, contains, store
 from graphoid.stats.scores import scramble
 
@@ -29,8 +30,10 @@ class Walk(NamedTuple):
 def new_walk(offsets: Ints, candidates: Ints, seed: int) -> Walk:
     """A walk with nothing pending."""
     size = len(offsets) - 1
-    sets, lists = np.empty((2, size), np.int64), np.empty((2, size + 1), np.int64)
-    return Walk(offsets, candidates, sets, np.zeros(size, np.int64), np.array([0, 0, seed]), lists)
+    shapes = (2, size), (size,), (3,), (2, size + 1)
+    sets, members, counters, lists = (private_zeros(shape, np.int64) for shape in shapes)
+    counters[_RANDOM] = seed
+    return Walk(offsets, candidates, sets, members, counters, lists)
 
 
 @inner

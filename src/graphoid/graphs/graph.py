@@ -1,5 +1,6 @@
 """What every kind of graph shares: nodes, and edges with a mark at each end."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from functools import cached_property
@@ -129,12 +130,14 @@ class Graph:
         return {name: position for position, name in enumerate(self.nodes)}
 
     def _lists(self, pairs: Iterable[Pair], both_ways: bool = False) -> dict[str, tuple[str, ...]]:
-        lists: dict[str, set[str]] = {name: set() for name in self.nodes}
+        found: defaultdict[str, set[str]] = defaultdict(set)
         for a, b in pairs:
-            lists[a].add(b)
+            found[a].add(b)
             if both_ways:
-                lists[b].add(a)
-        return {name: tuple(sorted(others)) for name, others in lists.items()}
+                found[b].add(a)
+        lists: dict[str, tuple[str, ...]] = dict.fromkeys(self.nodes, ())
+        lists.update(zip(found, map(tuple, map(sorted, found.values())), strict=True))
+        return lists
 
     @cached_property
     def _parents(self) -> dict[str, tuple[str, ...]]:

@@ -1,12 +1,15 @@
 """The families of graph that the papers name, and when two graphs say the same."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from graphoid.core.errors import InputError
 from graphoid.graphs.dag import Pattern
 from graphoid.graphs.graph import Graph, Pair
 from graphoid.graphs.walks import reachable
+
+T = TypeVar("T", bound=Hashable)
 
 
 def is_polytree(graph: Graph) -> bool:
@@ -14,10 +17,10 @@ def is_polytree(graph: Graph) -> bool:
     return find_cycle(edge[:2] for edge in graph.edges) is None
 
 
-def find_cycle(links: Iterable[Pair]) -> tuple[str, ...] | None:
+def find_cycle(links: Iterable[tuple[T, T]]) -> tuple[T, ...] | None:
     """The nodes round one cycle of the links, ignoring their directions, or None."""
-    forest: dict[str, list[str]] = {}
-    tree_of: dict[str, list[str]] = {}
+    forest: dict[T, list[T]] = {}
+    tree_of: dict[T, list[T]] = {}
     for a, b in links:
         smaller, larger = sorted((tree_of.setdefault(end, [end]) for end in (a, b)), key=len)
         if smaller is larger:
@@ -29,7 +32,7 @@ def find_cycle(links: Iterable[Pair]) -> tuple[str, ...] | None:
     return None
 
 
-def _path(forest: Mapping[str, Sequence[str]], start: str, end: str) -> tuple[str, ...]:
+def _path(forest: Mapping[T, Sequence[T]], start: T, end: T) -> tuple[T, ...]:
     towards_end, pending = {end: end}, deque([end])
     while start not in towards_end:
         node = pending.popleft()

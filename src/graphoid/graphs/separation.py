@@ -1,6 +1,7 @@
 """Graphs as dependency models."""
 
 from array import array
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any, ClassVar
@@ -35,14 +36,14 @@ class SeparatingGraph(Graph):
     def independent(self, x: Names, y: Names, given: Names = ()) -> bool:
         """Whether ``given`` blocks every trail between ``x`` and ``y``."""
         positions, xs, ys = index_question(self.index, x, y, given)
-        kernels, links = self._compiled
-        return kernels.is_separated(links, array("q", positions), xs, ys)  # type: ignore[no-any-return]
+        return self._is_separated(array("q", positions), xs, ys)
 
     def active_trail(self, x: Names, y: Names, given: Names = ()) -> tuple[str, ...] | None:
         """A shortest trail from ``x`` to ``y`` that ``given`` leaves open, or None."""
+        from graphoid.graphs.trail_search import find_active_trail
+
         positions, xs, ys = index_question(self.index, x, y, given)
-        kernels, links = self._compiled
-        trail = kernels.find_active_trail(links, array("q", positions), xs, ys)
+        trail = find_active_trail(self._links, array("q", positions), xs, ys)
         return tuple(self.nodes[position] for position in trail) or None
 
     def dependent_given_rest(self, name: str) -> frozenset[str]:
@@ -65,19 +66,22 @@ class SeparatingGraph(Graph):
         return self
 
     @cached_property
-    def _compiled(self) -> tuple[Any, Any]:
-        """The kernels, and the graph as they take it."""
-        # Imported here, because reading and writing graphs should not wait for the compiler.
-        import numpy as np
-
-        from graphoid.graphs import trail_search
+    def _links(self) -> Any:
+        """The graph as the kernels take it."""
+        import numpy as np  # here, as reading and writing graphs should not wait for the libraries
 
         graph = self.member
         views = graph._parents, graph._neighbours, graph._spouses, graph._children
         lists = [view[name] for name in self.nodes for view in views]
         offsets = accumulate(map(len, lists), initial=len(lists) + 1)
         targets = map(self.index.__getitem__, chain.from_iterable(lists))
-        return trail_search, np.array([*offsets, *targets], np.int32)
+        return np.array([*offsets, *targets], np.int32)
+
+    @cached_property
+    def _is_separated(self) -> Callable[[Sequence[int], int, int], bool]:
+        from graphoid.graphs.trail_search import separation_test
+
+        return separation_test(self._links)
 
     def __getstate__(self) -> dict[str, object]:
         return {"nodes": self.nodes, "edges": self.edges, "hidden": self.hidden}

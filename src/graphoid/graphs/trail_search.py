@@ -5,6 +5,12 @@ and the Lauritzen-Wermuth-Frydenberg rule in a chain graph. An active trail neve
 that lead to X, Y or Z, so the time is linear in that part of the graph.
 """
 
+from array import array
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import Any, cast
+
+import numba
 import numpy as np
 
 from graphoid.core.kernels import Ints, inner, kernel
@@ -40,7 +46,7 @@ def _mark_upward(
 
 
 @kernel
-def find_active_trail(links: Ints, question: Ints, xs: int, ys: int) -> Ints:
+def find_active_trail(links: Ints, question: Sequence[int], xs: int, ys: int) -> Ints:
     """Return the nodes of a shortest active trail from X to Y, or nothing if there is none.
 
     ``question`` holds ``xs`` nodes of X, then ``ys`` nodes of Y, then the given ones.
@@ -106,6 +112,17 @@ def find_active_trail(links: Ints, question: Ints, xs: int, ys: int) -> Ints:
 
 
 @kernel
-def is_separated(links: Ints, question: Ints, xs: int, ys: int) -> bool:
+def _is_separated(links: Ints, question: Sequence[int], xs: int, ys: int) -> bool:
     """Whether there is no active trail. Handing Python an array costs as much as the search."""
     return len(find_active_trail(links, question, xs, ys)) == 0
+
+
+@cache
+def _entry_point() -> Any:
+    example = np.zeros(0, np.int32), array("q"), 0, 0
+    return cast(Any, _is_separated).compile(tuple(map(numba.typeof, example)))
+
+
+def separation_test(links: Ints) -> Callable[[Sequence[int], int, int], bool]:
+    """The test on one graph, for a question in an ``array("q")``, with no dispatch on types."""
+    return partial(_entry_point(), links)

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from graphoid.core.kernels import Floats, Ints
+from graphoid.core.memory import private_zeros
 
 MOST_PARENTS = 200
 MOST_COLUMNS = 640  # in one family of a Gram matrix
@@ -88,5 +89,5 @@ def new_desk(summary: Summary, prices: Prices, memo_bits: int = 12) -> Desk:
         np.empty(whole, np.int32),
         np.empty(words, np.uint64),
         np.zeros((1 << memo_bits, 2)),
-        np.zeros(1),
+        private_zeros((1,), float),
     )
