@@ -1,6 +1,6 @@
 """The best DAG under one model, with what untidy and tall tables add to the order search."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +13,14 @@ from graphoid.discovery.learned import Learned, Triple, best_ordering, edge_list
 from graphoid.discovery.order_search import OrderSearch
 from graphoid.discovery.ordering import FORBIDDEN, LINKED, Ordering
 from graphoid.discovery.polytree_learning import best_polytree
+from graphoid.discovery.rules import Families
 from graphoid.stats.counts import pack
 from graphoid.stats.imputation import impute
 from graphoid.stats.sample import CategoricalSample, NumericSample, RowSample, Sample
 from graphoid.tables.table import Table
 
 _WEAK = 6  # an edge that saves less than this many prices must pass a robust test
+_PATCH = 0.35  # and so must one of less than this strength, in a curved model
 _FLUKE = 0.01  # the p-value of that test
 
 
@@ -69,10 +71,27 @@ def _searched(
     return state if state.families() == first.families() else search.run(state, seed, effort)
 
 
+def _suspects(plain: NumericSample, model: Sample, families: Families) -> Iterator[tuple[int, int]]:
+    """The edges that are weak, and with curves those that may only patch up another edge's shape.
+
+    A spline never fits exactly, and what it misses grows with the rows as a true effect does.
+    """
+    widths, prices = np.diff(plain.summary.blocks), plain.prices
+    weak = _WEAK * plain.summary.rows / plain.values.shape[1]
+    for (parent, child), support in edge_support(model, families).items():
+        family = families[child]
+        price = prices.edge + prices.parameter * (widths[parent] * widths[child] - 1)
+        is_patch = model is not plain and len(family) > 1 and support.strength < _PATCH
+        if (support.deviance < weak * price or is_patch) and (
+            len(plain.summary.scarcity) or not plain.normal[[child, *family]].all()
+        ):
+            yield parent, child
+
+
 def _without_flukes(
     plain: Sample, model: Sample, search: OrderSearch, state: Ordering, seed: int
 ) -> Ordering:
-    """Forbid each weak edge that a robust test does not bear out, and search on.
+    """Forbid each suspect edge that a robust test does not bear out, and search on.
 
     The score assumes normal noise, so heavy tails, rare levels and holes can flatter an edge.
     """
@@ -80,19 +99,14 @@ def _without_flukes(
         plain.normal.all() and not len(plain.summary.scarcity)
     ):
         return state
-    size, widths, prices = plain.summary.size, np.diff(plain.summary.blocks), plain.prices
-    weak = _WEAK * plain.summary.rows / plain.values.shape[1]
-    cleared: set[tuple[int, ...]] = set()
+    size, cleared = plain.summary.size, set[tuple[int, ...]]()
     for _ in range(3):
         families = state.families()
         suspects = [
             (parent, child)
-            for (parent, child), support in edge_support(model, families).items()
-            if support.deviance
-            < weak * (prices.edge + prices.parameter * (widths[parent] * widths[child] - 1))
-            and (parent, child, *families[child]) not in cleared
+            for parent, child in _suspects(plain, model, families)
+            if (parent, child, *families[child]) not in cleared
             and not (len(search.rules) and search.rules[parent, child] & LINKED)
-            and (len(plain.summary.scarcity) or not plain.normal[[child, *families[child]]].all())
         ]
         cleared.update((parent, child, *families[child]) for parent, child in suspects)
         if not (flukes := doubtful_edges(plain, families, suspects, _FLUKE)):
