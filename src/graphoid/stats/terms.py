@@ -9,6 +9,7 @@ import numpy as np
 from graphoid.core.kernels import Floats, Ints
 
 _FEWEST_ROWS = 5  # a rarer level gets no column, for one coincidence would look like a law
+_MOST_KNOTS = 1000  # over all the variables, as long as each has three
 _MOST_INDICATORS = 127
 _MOST_FACTORS = 4  # the columns of one variable that enter a product
 
@@ -62,8 +63,9 @@ class Terms:
 
     def with_curves(self, values: Floats, variables: Iterable[int]) -> "Terms":
         """The same terms, and curves as rich as the rows allow for the continuous ``variables``."""
-        count = int(np.clip(np.log2(values.shape[1] / 60), 0, 7))
-        continuous = (v for v in sorted(variables) if v not in self.levels)
+        continuous = [v for v in sorted(variables) if v not in self.levels]
+        affordable = np.clip(_MOST_KNOTS // max(len(continuous), 1), 3, 7)
+        count = int(np.clip(np.log2(values.shape[1] / 60), 0, affordable))
         return replace(self, knots={v: spline_knots(values[v], count) for v in continuous})
 
     def own(self, values: Floats, v: int) -> Floats:
