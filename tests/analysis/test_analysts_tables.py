@@ -22,6 +22,7 @@ def graded(levels):
     [
         ["low", "high"],
         ["control", "case"],
+        ["normal", "mild", "severe"],
         ["not-fire", "fire"],
         ["Low", "Medium", "High"],
         AGREEMENT,
@@ -68,14 +69,19 @@ def with_timeouts(value):
     return {"load": load, "latency": latency, "errors": 2 * late + third}
 
 
-@pytest.mark.parametrize(("value", "keep"), [(30_000, ()), (0, ()), (9999, "latency")])
+@pytest.mark.parametrize(("value", "keep"), [(30_000, ()), (5000.5, ()), (9999, "latency")])
 def test_a_real_extreme_value_stays(value, keep):
     result = gd.learn(with_timeouts(value), keep=keep)
     assert links(result.graph) == {frozenset({"latency", other}) for other in ("load", "errors")}
+    assert keep or str(value) in note(result, "extreme-value").text
 
 
-def test_a_usual_code_is_missing_even_where_another_column_foretells_it():
-    assert note(gd.learn(with_timeouts(9999)), "wild-cells").names == ("latency",)
+@pytest.mark.parametrize("code", [0, 98, 255, 9999, -1])
+def test_a_usual_code_is_missing_even_if_another_column_bears_on_that(code):
+    age, schooling, noise, reluctance = np.random.default_rng(0).normal(size=(4, 2000))
+    told = np.where(age + reluctance > 1.8, code, 40 + schooling)
+    result = gd.learn({"age": age, "schooling": told, "income": schooling + noise})
+    assert links(result.graph) == {frozenset({"schooling", "income"})}
 
 
 def test_a_follow_up_question_is_untestable_against_its_filter():
@@ -91,8 +97,9 @@ def test_a_follow_up_question_is_untestable_against_its_filter():
 def test_zip_codes_are_categories_and_years_are_amounts():
     rng = np.random.default_rng(0)
     table = {"zip": rng.choice(rng.integers(1000, 99_999, 15), 120), "year": np.arange(1900, 2020)}
+    table["lines of code"] = table["index"] = rng.integers(50, 65, 120)
     kinds = {column.name: column.kind for column in gd.read_table(table).columns}
-    assert kinds == {"zip": "categorical", "year": "continuous"}
+    assert kinds == dict.fromkeys(table, "continuous") | {"zip": "categorical"}
 
 
 def accounts():
@@ -128,3 +135,34 @@ def test_no_answer_is_given_for_a_column_that_was_set_aside(cli, tmp_path):
         assert (refused.status, refused.out) == (3, "")
         assert "profit is computed from" in refused.err
     assert cli("query", saved).out == "cost _||_ revenue\n"
+
+
+@pytest.mark.parametrize("levels", [[30, 20, 10], ["<1", "1.0", "2.0"], ["tin ", "silver", "gold"]])
+def test_a_declared_order_of_any_labels(levels):
+    table = pd.DataFrame(graded(levels)).astype({"response": pd.CategoricalDtype(levels, True)})
+    assert gd.learn(table).evidence[0].sign == 1
+
+
+def with_a_total():
+    a, b, first, second = np.random.default_rng(0).normal(size=(4, 1000))
+    return {"a": a, "b": b, "total": a + b, "u": a + first, "v": b + second}
+
+
+@pytest.mark.parametrize("line", ["tiers: a < total", "not total -> u"])
+def test_partial_knowledge_sets_no_real_cause_aside(line):
+    result = gd.learn(with_a_total(), gd.Knowledge.parse(line))
+    assert links(result.graph) == {frozenset("au"), frozenset("bv")}
+
+
+def test_a_graph_that_leaves_out_a_term_of_a_sum_is_contradicted():
+    assert gd.check(gd.Dag([("a", "total")], ["b"]), with_a_total()).holds is False
+
+
+@pytest.mark.parametrize(("rows", "seen"), [(20_000, 100), (100_000, 1000)])
+def test_a_column_that_few_rows_show_keeps_its_strength(rows, seen):
+    table = wet_pavement(rows=rows)
+    table.loc[seen:, "slip"] = np.nan
+    result = gd.learn(table)
+    assert links(result.graph) == set(map(frozenset, WET_PAVEMENT))
+    (edge,) = (each for each in result.evidence if "slip" in (each.a, each.b))
+    assert edge.strength == pytest.approx(0.75**0.5, abs=0.06)

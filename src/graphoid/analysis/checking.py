@@ -1,12 +1,14 @@
 """``check``: does a table contradict a graph, and which of its edges does it not need?"""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from graphoid.analysis.result import Result
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike
+from graphoid.core.knowledge import Knowledge
 from graphoid.core.matching import Matcher
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
@@ -31,10 +33,11 @@ def check(graph: SeparatingGraph | Result | PathLike, data: Any, **reading: Any)
     read from the table, even if a column has the same name. ``data`` and ``reading`` are as for
     ``read_table``. Columns that the graph does not name are left out, with a note.
     """
+    earlier: Sequence[Note] = graph.notes if isinstance(graph, Result) else ()
     if isinstance(graph, str | os.PathLike):
-        from graphoid.formats.graph_files import read_graph
+        from graphoid.formats.graph_files import read_with_notes
 
-        graph = read_graph(graph)
+        graph, earlier = read_with_notes(graph)
     if isinstance(graph, Result) and graph.questions:
         raise InputError("This result leaves questions open, so it has no whole graph to check.")
     graph = graph.graph if isinstance(graph, Result) else graph
@@ -49,9 +52,9 @@ def check(graph: SeparatingGraph | Result | PathLike, data: Any, **reading: Any)
         notes.append(Note("unused-columns", text, tuple(extra)))
 
     linked = {name for edge in graph.edges for name in edge[:2]}
-    sample = prepare(
-        table, only=graph.variables, needed=linked, standing=dict.fromkeys(linked, 1.0)
-    )
+    # What a result set aside as a copy or a sum comes after the columns that it was traced to.
+    traced = [(a, b) for note in earlier for b in note.set_aside for a in note.names if a != b]
+    sample = prepare(table, only=graph.variables, needed=linked, known=Knowledge(required=traced))
     fit = examine(graph, sample).fit
     if graph.hidden and not (fit.tested and graph.directed) and is_latent_tree(graph, sample):
         fit = examine_latent(graph, sample := better_scale(graph, sample))

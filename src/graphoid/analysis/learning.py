@@ -125,13 +125,7 @@ def _from_data(
     knowledge = knowledge.matched(table.names)
     demanded = [name for pair in (*knowledge.required, *knowledge.linked) for name in pair]
     demanded += [name for statement in knowledge.statements for name in statement.variables]
-    # Of columns that determine each other, those that the knowledge names stay, the earliest first.
-    standing = {
-        name: 1 / (1 + knowledge.precedence.bits_before(name).bit_count())
-        for name in knowledge.variables
-    }
-    sample = prepare(table, needed=set(demanded), standing=standing, executor=executor)
-
+    sample = prepare(table, needed=set(demanded), known=knowledge, executor=executor)
     module, function = _PIPELINES[structure]
     pipeline = getattr(import_module(f"graphoid.analysis.{module}"), function)
     found: Found = pipeline(sample, knowledge, structure, seed)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from cyclopts import Parameter
 
-from graphoid.core.errors import InputError, Undetermined, located
-from graphoid.core.files import read_text
+from graphoid.core.errors import InputError, Undetermined
 from graphoid.core.names import quote
 
 if TYPE_CHECKING:
@@ -43,13 +42,11 @@ def check_view(around: Collection[str], depth: int, drawn: bool) -> None:
 
 def questioned(path: Path) -> tuple["SeparatingGraph", dict[str, str]]:
     """A file's graph, and the variables about which it can say nothing, each with the reason."""
-    from graphoid.formats import graph_files, json_graph
+    from graphoid.formats.graph_files import read_with_notes
 
-    text = read_text(path)
-    with located(path):
-        form = graph_files.format_of_file(path, text)
-        graph = graph_files.parse_graph(text, form)
-        return graph, json_graph.blind_spots(text) if form == "json" else {}
+    graph, notes = read_with_notes(path)
+    aside = {name: note.text for note in notes for name in note.set_aside if name in graph.index}
+    return graph, {name: text for name, text in aside.items() if not graph.adjacent(name)}
 
 
 def refuse_blind_spots(spots: Mapping[str, str], names: Iterable[str]) -> None:

@@ -15,5 +15,10 @@ class Note:
     text: str
     names: tuple[str, ...] = ()
 
+    @property
+    def set_aside(self) -> tuple[str, ...]:
+        """The copy or the sum that this note says has no edges, if it says that."""
+        return {"copy": self.names[1:2], "derived": self.names[:1]}.get(self.code, ())
+
     def __str__(self) -> str:
         return self.text

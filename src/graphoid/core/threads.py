@@ -79,4 +79,4 @@ single_threaded_blas = _SingleThreadedBlas()
 
 def share_out(work: Callable[[T], R], items: Iterable[T], executor: Executor | None) -> Iterable[R]:
     """``thread_map``, or the same on an executor if there is one."""
-    return executor.map(work, items) if executor else thread_map(work, items)
+    return executor.map(work, list(items)) if executor else thread_map(work, items)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from graphoid.core.errors import InputError, LimitError, located
 from graphoid.core.files import PathLike, read_text, write_file
+from graphoid.core.notes import Note
 from graphoid.formats import (
     bif,
     bnlearn,
@@ -64,9 +65,18 @@ def read_graph(
     The format follows the extension, and the content where the extension does not settle it.
     ``kind`` overrides the kind that the file states or implies.
     """
+    return read_with_notes(path, format, kind=kind)[0]
+
+
+def read_with_notes(
+    path: PathLike, format: str | None = None, *, kind: str | None = None
+) -> tuple[SeparatingGraph, list[Note]]:
+    """A file's graph, and its notes if it is a saved result."""
     text = read_text(path)
     with located(path):
-        return parse_graph(text, format or format_of_file(path, text), kind=kind)
+        format = format or format_of_file(path, text)
+        graph = parse_graph(text, format, kind=kind)
+        return graph, json_graph.notes_of(json_graph.load(text)) if format == "json" else []
 
 
 def parse_graph(

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from typing import Any
 
 from graphoid.core.errors import InputError
+from graphoid.core.notes import Note
 from graphoid.formats.building import EDGE_TYPES, Draft
 from graphoid.graphs.graph import Edge, Graph
 
 FORMAT = 1
-_SET_ASIDE = {"copy": 1, "derived": 0}  # by a note's code, where that column is among its names
 
 
 def parse(text: str) -> Draft:
     """Read a saved graph, or the graph of a saved result."""
     document = load(text)
-    if any(note.get("code") in ("open-pairs", "open-collider") for note in _notes(document)):
+    if any(note.code in ("open-pairs", "open-collider") for note in notes_of(document)):
         raise InputError(
             "This result leaves questions open, so its graph would claim more than is known. "
             "Answer the questions first, or ask the statements themselves with `graphoid prove`."
@@ -93,19 +93,11 @@ def _are_names(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
-def blind_spots(text: str) -> dict[str, str]:
-    """The columns that a saved result set aside as copies or sums, each with its note."""
-    document = load(text)
-    linked = {name for edge in from_document(document).edges for name in edge[:2]}
-    return {
-        name: str(note.get("text"))
-        for note in _notes(document)
-        if note.get("code") in _SET_ASIDE and _are_names(names := note.get("names", []))
-        for name in names[_SET_ASIDE[note["code"]] :][:1]
-        if name not in linked
-    }
-
-
-def _notes(document: Mapping[str, Any]) -> list[dict[str, Any]]:
+def notes_of(document: Mapping[str, Any]) -> list[Note]:
+    """The notes of a saved result, as far as they are well formed."""
     notes = document.get("notes")
-    return [note for note in notes if isinstance(note, dict)] if isinstance(notes, list) else []
+    return [
+        Note(str(note.get("code")), str(note.get("text")), tuple(note.get("names", ())))
+        for note in (notes if isinstance(notes, list) else ())
+        if isinstance(note, dict) and _are_names(note.get("names", []))
+    ]

@@ -119,6 +119,8 @@ def _is_separated(links: Ints, question: Sequence[int], xs: int, ys: int) -> boo
 
 @cache
 def _entry_point() -> Any:
+    if numba.config.DISABLE_JIT:
+        return _is_separated
     example = np.zeros(0, np.int32), array("q"), 0, 0
     return cast(Any, _is_separated).compile(tuple(map(numba.typeof, example)))
 

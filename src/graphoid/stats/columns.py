@@ -5,7 +5,7 @@ import numpy as np
 from graphoid.core.kernels import Floats
 from graphoid.core.threads import thread_map
 
-_TILE = 256
+TILE = 256  # columns that are worked on together
 
 
 def unit_rows(rows: Floats) -> Floats:
@@ -31,14 +31,14 @@ def standard_rows(rows: Floats) -> Floats:
 def gram_matrix(columns: Floats) -> Floats:
     """``columns @ columns.T``, shared between threads in the same way however many there are."""
     size = len(columns)
-    if size <= _TILE:
+    if size <= TILE:
         return columns @ columns.T
     gram = np.empty((size, size), columns.dtype)
 
     def strip(first: int) -> None:
-        rows, last = columns[first : first + _TILE // 2], first + _TILE // 2
+        rows, last = columns[first : first + TILE // 2], first + TILE // 2
         np.matmul(rows, columns[first:].T, out=gram[first:last, first:])
         gram[last:, first:last] = gram[first:last, last:].T
 
-    thread_map(strip, range(0, size, _TILE // 2))
+    thread_map(strip, range(0, size, TILE // 2))
     return gram

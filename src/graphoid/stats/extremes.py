@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 from graphoid.core.kernels import Flags, Floats
 from graphoid.stats.columns import unit_rows
 
-_USUAL_CODE = re.compile(r"9{2,}\d?|([5-8])\1+")
+_USUAL_CODE = re.compile(r"9+[5-9]|99+\d|([5-8])\1+|255|32767|65535")
 _MOST_CODES = 4  # at each end of a column
 _CODE_SCORE = 50.0  # so far out that no witness bears a code out
 _KNOTS = ndtr(np.linspace(-4.5, 4.5, 181))
@@ -76,18 +76,20 @@ def has_codes(knots: Floats) -> bool:
     return bool(np.abs(knots[1]).max() == _CODE_SCORE)
 
 
-def is_real(column: Floats, suspect: Flags, others: Floats) -> bool:
-    """Whether what passed for codes is a real value, such as a timeout, a cap or "no income".
+def real_extreme(column: Floats, suspect: Flags, others: Floats) -> float | None:
+    """What passed for a code, if it is a real value, such as a timeout, a cap or "no income".
 
-    It is if it is not written as codes are, and another column foretells it well. ``others`` has
-    the columns' trusted cells as unit rows.
+    It is if it is not written as codes are, and another column foretells it well. A zero is often
+    either, so it must be foretold very well. ``others`` has the trusted cells as unit rows.
     """
     if suspect.all() or not suspect.any():
-        return False
+        return None
     values, counts = np.unique(column[suspect], return_counts=True)
     value = values[counts.argmax()]
     digits = f"{abs(value):.12g}".replace(".", "")
     if _USUAL_CODE.fullmatch(digits) or value < 0 <= np.nanmin(column[~suspect]):
-        return False
+        return None
     shared = others @ unit_rows(1.0 * (column == value)[None])[0]
-    return bool((shared**2).max() > max(0.04, 30 / len(column)))
+    return (
+        float(value) if (shared**2).max() > max(0.1 if value else 0.3, 30 / len(column)) else None
+    )

@@ -4,8 +4,9 @@ EM uses every observed cell. It assumes that cells are missing at random: whethe
 may depend on the row's observed cells, but not on the missing value itself.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -15,7 +16,7 @@ import numpy as np
 from graphoid.core.kernels import Floats, kernel
 from graphoid.core.progress import announce
 from graphoid.core.threads import share_out
-from graphoid.stats.columns import gram_matrix
+from graphoid.stats.columns import TILE, gram_matrix
 from graphoid.stats.scale import Scale
 from graphoid.stats.summary import Moments
 from graphoid.stats.terms import Terms
@@ -23,7 +24,6 @@ from graphoid.tables.table import Part, Table
 
 _MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
 _FEW_HOLES = 0.03  # the share of rows that a pair may lack, and still count as seen in all
-_TILE = 256
 
 
 class Guess(NamedTuple):
@@ -59,9 +59,9 @@ class Totals:
     def covariance(self) -> Floats:
         """The covariance matrix. It takes over the memory of ``gram``."""
         mean = self.sums / self.rows
-        for first in range(0, len(mean), _TILE):
-            self.gram[first : first + _TILE] /= self.rows
-            self.gram[first : first + _TILE] -= mean[first : first + _TILE, None] * mean
+        for first in range(0, len(mean), TILE):
+            self.gram[first : first + TILE] /= self.rows
+            self.gram[first : first + TILE] -= mean[first : first + TILE, None] * mean
         return self.gram
 
 
@@ -168,13 +168,30 @@ def _first_guess(terms: Terms, values: Floats) -> Guess:
     return Guess(mean, np.diag(1 / variance.clip(1e-3)))
 
 
-def _guess(totals: Totals, covariance: Floats) -> Guess:
+def _guess(mean: Floats, covariance: Floats, rows: int) -> Guess:
     """Shrink toward independence as the columns begin to crowd the rows."""
-    ridge = 1e-7 + 0.1 * (len(covariance) / totals.rows) ** 2
+    ridge = 1e-7 + 0.1 * (len(covariance) / rows) ** 2
     scale = np.sqrt(np.diag(covariance).clip(1e-12))
     scales = np.outer(scale, scale)
     precision = np.linalg.inv(covariance / scales + ridge * np.eye(len(scale))) / scales
-    return Guess(totals.sums / totals.rows, precision)
+    return Guess(mean, precision)
+
+
+def _leap(path: Sequence[Floats], most: float) -> tuple[Floats, float]:
+    """Where three estimates are heading, and the length of that step (Varadhan and Roland, 2008).
+
+    EM moves a column that is seen in 1% of the rows by 1% of the way in a pass. An estimate is a
+    row of means above a covariance matrix.
+    """
+    first, bend = path[1] - path[0], path[2] - 2 * path[1] + path[0]
+    length = min(float(np.linalg.norm(first) / (np.linalg.norm(bend) + 1e-300)), most)
+    while length > 1.5:
+        further = path[0] + 2 * length * first + length**2 * bend
+        with suppress(np.linalg.LinAlgError):
+            np.linalg.cholesky(further[1:] + 1e-9 * np.eye(further.shape[1]))
+            return further, length
+        length /= 2
+    return path[2], 1.0
 
 
 def _maximise(
@@ -184,7 +201,7 @@ def _maximise(
     previous: Floats | None = None,
 ) -> tuple[Totals, Floats]:
     """Iterate EM until correlations move by a small part of their standard error."""
-    settled = _NOTHING
+    settled, path, steps = _NOTHING, list[Floats](), 0.0
     for done in range(1, passes + 1):
         guessed = _NOTHING
         for more_settled, more_guessed in run(step):
@@ -201,7 +218,14 @@ def _maximise(
         )
         if moved * min(1.0, 3 * holes) < 0.05 / np.sqrt(totals.rows):
             break
-        step, previous = _Step(step.terms, _guess(totals, covariance), False), covariance
+        path.append(np.vstack([totals.sums / totals.rows, covariance]))
+        if len(path) == 3:
+            # Getting there would overfit a column that has few rows for so many other columns.
+            allowed = totals.rows / len(covariance) ** 2 - steps if holes > 0.5 else 0
+            further, taken = _leap(path, allowed / 2)
+            path, steps = [further], steps + 2 * taken
+        mean, previous = path[-1][0], path[-1][1:]
+        step = _Step(step.terms, _guess(mean, previous, totals.rows), False)
     return totals, covariance
 
 
@@ -223,7 +247,11 @@ def summarise_table(
         announce("Summarising the rows")
         totals, covariance = _maximise(
             lambda step: share_out(partial(step.over_part, scale), table.parts, executor),
-            _Step(terms, _guess(totals, covariance) if modelled else None, True),
+            _Step(
+                terms,
+                _guess(totals.sums / totals.rows, covariance, totals.rows) if modelled else None,
+                True,
+            ),
             6,
             covariance,
         )

@@ -1,12 +1,13 @@
 """The one path from a typed table to a sample that every analysis uses."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 
 import numpy as np
 
 from graphoid.core.errors import InputError, LimitError
+from graphoid.core.knowledge import Knowledge
 from graphoid.core.threads import single_threaded_blas
 from graphoid.stats.counts import count_table
 from graphoid.stats.moments import moments_of, summarise_table
@@ -27,21 +28,24 @@ def prepare(
     *,
     only: Collection[str] | None = None,
     needed: Collection[str] = (),
-    standing: Mapping[str, float] | None = None,
+    known: Knowledge | None = None,
     executor: Executor | None = None,
 ) -> Sample:
     """Choose scales, set wild cells and redundant columns aside, and summarise.
 
-    ``only`` limits the columns. One in ``needed`` stays even if others determine it. Of columns
-    that determine each other, one with the lowest ``standing`` goes, which is 0 by default.
+    ``only`` limits the columns. One in ``needed`` stays even if others determine it. Among columns
+    that determine each other, ``known`` may say which came first.
     """
     names = table.names if isinstance(table, Covariance) else [c.name for c in table.columns]
     names = sorted(names if only is None else set(only).intersection(names))
     if not names:
         raise InputError("Every column is constant or empty, so there is nothing to learn from.")
     sample = _sample_of(table, names, executor)
-    ranks = np.array([(standing or {}).get(name, 0.0) for name in names])
-    surplus = {name: note for name, note in surplus_columns(sample, ranks) if name not in needed}
+    surplus = {
+        name: note
+        for name, note in surplus_columns(sample, known or Knowledge())
+        if name not in needed
+    }
     final = with_ratings_as_amounts(table) if isinstance(table, Table) else table
     if surplus or final is not table:
         sample = _sample_of(final, sorted(set(names).difference(surplus)), executor)
@@ -90,6 +94,7 @@ def _sample_of(
         terms=terms,
         raw_scale=scales.raw,
         normal=scales.normal,
+        extremes=scales.extremes,
         together=together,
         executor=executor,
     )

@@ -4,7 +4,7 @@ Given its copy, a variable is independent of everything, so a search that kept b
 real edges.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -113,13 +113,13 @@ def _links(matrix: Floats, rows: int) -> float:
 
 
 def exact_sums(
-    correlations: Floats, rows: int, coarse: Flags, standing: Floats
+    correlations: Floats, rows: int, coarse: Flags, precedes: Callable[[int, int], bool]
 ) -> dict[int, list[int]]:
     """Each variable to set aside as a weighted sum, and its terms.
 
-    Any member of such an equation follows from the rest. Among those of lowest ``standing``, the
-    one to go is the one whose absence leaves the fewest dependences, with a preference for one that
-    is a sum with no minus sign.
+    Any member of such an equation follows from the rest. One that ``precedes`` another stays.
+    Of the others, the one to go is the one whose absence leaves the fewest dependences, with a
+    preference for one that is a sum with no minus sign.
     A ``coarse`` variable has too few values to come close to a sum by anything but arithmetic.
     """
     kept, found = np.arange(len(correlations)), dict[int, list[int]]()
@@ -146,7 +146,7 @@ def exact_sums(
                 terms = np.delete(members, i)
                 markov = np.linalg.inv(matrix[np.ix_(rest, rest)])
                 merit[i] -= _links(markov, rows) / 2 + _links(matrix[np.ix_(terms, terms)], rows)
-        merit[standing[kept[members]] > standing[kept[members]].min()] = -np.inf
+        merit[[any(precedes(a, b) for b in kept[members]) for a in kept[members]]] = -np.inf
         derived = members[merit.argmax()]
         found[int(kept[derived])] = kept[members[members != derived]].tolist()
         kept = np.delete(kept, derived)

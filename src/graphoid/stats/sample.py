@@ -129,6 +129,7 @@ class NumericSample(RowSample):
     terms: Terms
     raw_scale: Scale
     normal: Flags
+    extremes: Mapping[int, float]
     together: Floats | int  # the rows that show each pair
     executor: Executor | None = None
 

@@ -6,7 +6,8 @@ it: normal scores maximise correlation if the columns are distorted normals, and
 are sums of independent noises. Columns that look normal are the same on both, and skip all this.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from scipy.special import ndtri
 from graphoid.core.kernels import Flags, Floats, Ints, lean_kernel
 from graphoid.core.threads import thread_map
 from graphoid.stats.columns import unit_rows
-from graphoid.stats.extremes import has_codes, is_real, survey
+from graphoid.stats.extremes import has_codes, real_extreme, survey
 from graphoid.stats.scale import Scale, plain_scale
 from graphoid.tables.table import Cells
 
@@ -31,6 +32,7 @@ class Scales:
     best: Scale
     raw: Scale
     normal: Flags
+    extremes: Mapping[int, float] = field(default_factory=dict)  # kept, though they look like codes
 
 
 @lean_kernel
@@ -124,6 +126,15 @@ def _closest(values: Floats, variables: Ints, count: int) -> Ints:
     return np.vstack(thread_map(block, np.array_split(variables, 1 + len(variables) // 256)))
 
 
+def _real_extremes(scale: Scale, cells: Cells, coded: Sequence[int]) -> dict[int, float]:
+    if not coded:
+        return {}
+    values, suspect = scale.before_judging(cells)
+    others = unit_rows(np.where(suspect, np.nan, values))
+    found = {v: real_extreme(cells[:, scale.source[v]], suspect[v], others) for v in coded}
+    return {v: value for v, value in found.items() if value is not None}
+
+
 def choose_scales(cells: Cells, source: Ints, continuous: Flags, kept: Flags) -> Scales:
     """Fix the scales from a sample. Categories keep their codes, and ``kept`` columns all cells."""
     size, shape = len(source), np.empty((7, len(source)))
@@ -141,12 +152,10 @@ def choose_scales(cells: Cells, source: Ints, continuous: Flags, kept: Flags) ->
         return Scales(raw, raw, normal)
 
     every, cells = cells, np.asfortranarray(cells[:: -(-len(cells) // _ROWS)])
-    if coded := [v for v in knots if has_codes(knots[v])]:
-        values, suspect = raw.before_judging(cells)
-        others = unit_rows(np.where(suspect, np.nan, values))
-        for v in coded:
-            if is_real(cells[:, source[v]], suspect[v], others):
-                centre[v], spread[v], fences[v], knots[v] = survey(every[:, source[v]], False)
+    extremes = _real_extremes(raw, cells, [v for v in knots if has_codes(knots[v])])
+    for v in extremes:
+        centre[v], spread[v], fences[v], knots[v] = survey(every[:, source[v]], False)
+    raw = plain_scale(source, centre, spread, fences)
     as_raw, blank = _trusted(raw, cells, continuous)
     as_ranks = as_raw.copy()
     for v, (points, scores) in knots.items():
@@ -176,7 +185,7 @@ def choose_scales(cells: Cells, source: Ints, continuous: Flags, kept: Flags) ->
     ranked &= ~_looks_normal(tamed) | (tamed[0] < 500)
     raw = witnessed(raw, on_raw)
     if not ranked.any():
-        return Scales(raw, raw, normal)
+        return Scales(raw, raw, normal, extremes)
     as_raw[odd[ranked]] = as_ranks[odd[ranked]]
     best = _with_knots(raw, {v: knots[v] for v in odd[ranked].tolist()})
-    return Scales(witnessed(best, fits(as_raw, as_raw)), raw, normal)
+    return Scales(witnessed(best, fits(as_raw, as_raw)), raw, normal, extremes)

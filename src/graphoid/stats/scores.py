@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
-from graphoid.core.kernels import INNER_OPTIONS, Floats, Ints, inner, lean_kernel
+from graphoid.core.kernels import INNER_OPTIONS, Floats, Ints, inner
 from graphoid.stats.block_score import block_cost
 from graphoid.stats.count_score import count_cost
 from graphoid.stats.linear_score import linear_additions, linear_cost, linear_removals
@@ -98,12 +98,3 @@ family_cost = by_summary(_moments_cost, _remembered_cost.py_func)  # type: ignor
 addition_costs = by_summary(_moments_additions, _tried_additions.py_func)  # type: ignore[attr-defined]
 # (summary, desk, child, parents, out)
 removal_costs = by_summary(_moments_removals, _tried_removals.py_func)  # type: ignore[attr-defined]
-
-
-@lean_kernel
-def total_cost(summary: Summary, desk: Desk, offsets: Ints, parents: Ints) -> float:
-    """The cost of the DAG with these flattened families."""
-    total = 0.0
-    for child in range(summary.size):
-        total += family_cost(summary, desk, child, parents[offsets[child] : offsets[child + 1]])
-    return total

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from graphoid.core.kernels import Flags, Floats, Ints
+from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.stats import redundancy
@@ -16,28 +17,32 @@ _MOST_SCORES = 128  # different values in a mean of scores
 _WHOLE = re.compile(r"-?[0-9]{1,9}")
 
 
-def surplus_columns(sample: Sample, standing: Floats) -> Iterator[tuple[str, Note]]:
-    """Each column that others determine, with the note that says so. Higher standings stay."""
+def surplus_columns(sample: Sample, known: Knowledge) -> Iterator[tuple[str, Note]]:
+    """Each column that others determine, with the note that says so."""
     names, copies = sample.names, dict[int, int]()
     if isinstance(sample, RowSample):
         categorical = np.flatnonzero(sample.levels).tolist()
         copies = redundancy.recoded_copies(sample.values, categorical, sample.levels)
         if isinstance(sample, NumericSample):
             copies = _numeric_copies(sample) | copies
-        copies = _by_standing(copies, standing)
+        copies = _regrouped(copies, names, known)
         numbers, matrix, rows = _summable(sample, copies)
         coarse = _coarse(sample, numbers) if rows else np.zeros(len(numbers), bool)
     else:
         assert isinstance(sample, MatrixSample)
         for a, b in redundancy.close_pairs(sample.summary.gram):
             copies.setdefault(b, a)
-        copies = _by_standing(copies, standing)
+        copies = _regrouped(copies, names, known)
         numbers = np.delete(np.arange(len(names)), list(copies))
         matrix, rows = sample.summary.gram[np.ix_(numbers, numbers)], int(sample.summary.rows)
         coarse = np.zeros(len(numbers), bool)
     for copy, original in sorted(copies.items()):
         yield names[copy], _copy_note(names, original, copy)
-    for position, others in redundancy.exact_sums(matrix, rows, coarse, standing[numbers]).items():
+
+    def precedes(a: int, b: int) -> bool:
+        return known.precedence.holds(names[numbers[a]], names[numbers[b]])
+
+    for position, others in redundancy.exact_sums(matrix, rows, coarse, precedes).items():
         derived, terms = numbers[position], numbers[others]
         # Among categories a total has more values than its items. An "or" of rare events has not.
         if isinstance(sample, CategoricalSample) and (
@@ -50,14 +55,17 @@ def surplus_columns(sample: Sample, standing: Floats) -> Iterator[tuple[str, Not
             yield names[derived], _sum_note(names, derived, terms.tolist())
 
 
-def _by_standing(copies: dict[int, int], standing: Floats) -> dict[int, int]:
-    """Point all the copies of a column at the first of them that stands highest."""
+def _regrouped(copies: dict[int, int], names: Sequence[str], known: Knowledge) -> dict[int, int]:
+    """Point a column's copies at one: the earliest that the knowledge names, or the first."""
     groups: dict[int, list[int]] = {}
     for copy, original in sorted(copies.items()):
-        groups.setdefault(copies.get(original, original), [copies.get(original, original)]).append(
-            copy
-        )
-    kept = ((max(group, key=standing.__getitem__), group) for group in groups.values())
+        first = copies.get(original, original)
+        groups.setdefault(first, [first]).append(copy)
+
+    def lateness(v: int) -> tuple[bool, int]:
+        return names[v] not in known.variables, known.precedence.bits_before(names[v]).bit_count()
+
+    kept = ((min(group, key=lateness), group) for group in groups.values())
     return {copy: original for original, group in kept for copy in group if copy != original}
 
 

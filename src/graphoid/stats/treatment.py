@@ -50,6 +50,12 @@ def treatment_notes(sample: Sample) -> Iterator[Note]:
                 f"Ranks were used for {listed(ranked)}, since they fit better than the raw values."
             )
             yield Note("ranks", text, tuple(ranked))
+        for v, value in sample.extremes.items():
+            text = (
+                f"{quote(sample.names[v])} often has the extreme value {value:g}. It was kept, as "
+                f"another column foretells it. If it means unknown, use {option('missing')}."
+            )
+            yield Note("extreme-value", text, (sample.names[v],))
         if not isinstance(sample.together, int):
             yield from _wild_cells(sample, np.diag(sample.together))
 

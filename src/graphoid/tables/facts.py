@@ -3,14 +3,14 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from graphoid.tables.batches import Declared, Source
 from graphoid.tables.ladders import usual_order
 from graphoid.tables.profile import FEW_FRACTIONS, Profile, Tally
 from graphoid.tables.request import MAX_LEVELS, Request
-from graphoid.tables.spelling import MARKERS, NUMBER_MARKERS, shown
+from graphoid.tables.spelling import MARKERS, NUMBER_MARKERS, Spelling, shown
 
 _REGIONS = frozenset({"EMEA", "APAC", "LATAM", "EU"})
 
@@ -62,13 +62,10 @@ def column_facts(at: int, source: Source, profile: Profile, request: Request) ->
     uncounted = tally.numbers is None or len(words) > MAX_LEVELS
     distinct = math.inf if uncounted else len(set(levels.values()))
     name, observed = source.names[at], profile.rows - missing
-    order = source.orders.get(name) if words else None
-    if not (order and set(order) >= set(levels.values())):
-        order = usual_order(sorted(set(levels.values()))) if words and distinct < 10 else None
-    if order:
-        rank = {level: at for at, level in enumerate(order)}
-        levels = dict(sorted(levels.items(), key=lambda item: rank[item[1]]))
-    ordered = bool(order or not words)
+    order = _in_order(levels, source.orders.get(name, ()))
+    if not order and words and distinct < 10:
+        order = _in_order(levels, usual_order(sorted(set(levels.values()))) or ())
+    levels, ordered = order or levels, bool(order or not words)
     return Facts(
         name, tally, declared, observed, missing, markers, words, levels, distinct, ordered
     )
@@ -108,3 +105,12 @@ def _levels(tally: Tally, words: Collection[float]) -> dict[float, str]:
         names |= dict.fromkeys(values, tally.texts[usual])
     numbers = {number: shown(number) for number in sorted(tally.numbers or ())}
     return numbers | dict(sorted(names.items(), key=lambda item: (item[1].lower(), item[1])))
+
+
+def _in_order(levels: dict[float, str], labels: Sequence[str]) -> dict[float, str] | None:
+    """The levels in the order of the labels, or None unless each of them has one."""
+    values, _ = Spelling().values(labels, len(labels))
+    rank = {levels[value]: at for at, value in enumerate(values.tolist()) if value in levels}
+    if not rank or rank.keys() != set(levels.values()):
+        return None
+    return dict(sorted(levels.items(), key=lambda item: rank[item[1]]))

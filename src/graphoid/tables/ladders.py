@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 # Lowest first. Words on one rung have bars between them.
 _LADDERS = (
-    "none|no|not at all, very low, low|slight|mild, medium|mid|moderate|normal|average,"
-    " high|severe, very high",
+    "none|no|not at all, very low, low, medium|mid|moderate|normal|average, high, very high",
+    "none|no|not at all|normal, slight|mild, moderate, severe, very severe",
     "strongly disagree, disagree, somewhat disagree|slightly disagree,"
     " neutral|undecided|neither|neither agree nor disagree, somewhat agree|slightly agree, agree,"
     " strongly agree",

@@ -28,7 +28,7 @@ _ID_NAME = re.compile(
     r"(?i:(?:.*[\W_])?id|index|row[\W_]?(?:names?|number)|unnamed: 0|__index_level_\d+__)"
     r"|.*[a-z]I[Dd]"
 )
-_CODE_NAME = re.compile(r"(?:.*[\W_])?(?:zip|fips|(?:zip|post|postal)?[\W_]?code)", re.IGNORECASE)
+_CODE_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|zip|fips|(?:zip|post|postal)[\W_]?code))|.*[a-z]Id")
 _TIME_NAME = re.compile(r"(?:.*[\W_])?(?:age|year|yr|quarter|month|week|day|time)s?", re.IGNORECASE)
 _DATE_NAME = re.compile(r"(?:.*[\W_])?(?:date|datetime|timestamp)(?:[\W_].*)?", re.IGNORECASE)
 # A spreadsheet's day, yyyymmdd, and Unix time in seconds and in milliseconds
@@ -169,7 +169,7 @@ def _number_role(facts: Facts) -> Role:
         return "categorical" if distinct <= min(4, observed / 2) else "continuous"
     if distinct <= _FEW_LEVELS or (facts.declared == "text" and not facts.markers):
         return "categorical"
-    if _ID_NAME.fullmatch(facts.name) or _CODE_NAME.fullmatch(facts.name):
+    if _CODE_NAME.fullmatch(facts.name):
         return "categorical"
     from_zero = 0 <= tally.low <= max(2, distinct / 10) and tally.high <= 1.5 * distinct
     return "codes" if from_zero else "continuous"
