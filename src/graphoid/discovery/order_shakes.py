@@ -17,33 +17,37 @@ from graphoid.stats.summary import REFUSED, Desk, Summary
 _MOST_TURNS = 12
 _MOST_TUCKED = 30
 _FORCED = 3
-_CROWDED = 6  # parents
+_MANY, _CROWDED = 6, 13  # parents
 
 
 @inner
-def _tuck(rules: Ints, walk: Walk, state: Ordering, variable: int, front: int) -> int:
+def _tuck(
+    rules: Ints, walk: Walk, state: Ordering, variable: int, front: int, shallow: bool
+) -> int:
     """Put a variable just before ``front``, with all that must precede it and lay between the two.
 
+    If ``shallow``, its parents come along without their own, which a refit must then drop.
     List them in ``walk.lists[1]`` and return their number, or 0 if that cannot be done.
     """
     place, moved, size = state.place, walk.lists[1], 1
     moved[0], floor = variable, place[front] - 1
-    for done in range(_MOST_TUCKED + 1):
+    most = _MOST_TUCKED + shallow * state.degree[variable]
+    for done in range(most + 1):
         if done == size:
             break
         member = moved[done]
-        if size > _MOST_TUCKED or has_rule(rules, front, member, EARLIER):
+        if size > most or has_rule(rules, front, member, EARLIER):
             return 0
         for other in walk.candidates[near(walk, member)]:
             if place[other] < place[front]:
                 floor = max(floor, place[other])
-        k = state.degree[member]
+        k = 0 if shallow and done else state.degree[member]
         for i in range(k + len(rules)):
             other = state.parents[member, i] if i < k else i - k
             if i < k or rules[other, member] & EARLIER:
                 if place[other] < place[front]:
                     floor = max(floor, place[other])
-                elif other != front and size <= _MOST_TUCKED and not contains(moved[:size], other):
+                elif other != front and size <= most and not contains(moved[:size], other):
                     moved[size] = other
                     size += 1
     gap = (place[front] - floor) / (size + 1)
@@ -71,7 +75,7 @@ def _turn_edges(
             return
         other = around[int(uniform(walk) * size)]
         # Many parents may be a hub's own parents read backward, which only turn all together.
-        aimed = state.degree[centre] > _CROWDED and uniform(walk) < 0.5
+        aimed = state.degree[centre] > _MANY and uniform(walk) < 0.5
         if aimed:
             total = 0.0
             for parent in state.parents[centre, : state.degree[centre]]:
@@ -81,7 +85,9 @@ def _turn_edges(
         front, back = (
             (other, centre) if state.place[other] < state.place[centre] else (centre, other)
         )
-        size = _tuck(fitter.rules, walk, state, back, front)
+        size = _tuck(
+            fitter.rules, walk, state, back, front, aimed and state.degree[back] > _CROWDED
+        )
         if size:
             walk.lists[1, size] = front
             for child in walk.lists[1, : size + 1]:
