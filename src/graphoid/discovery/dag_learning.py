@@ -44,7 +44,7 @@ def _curved_variables(learned: Learned) -> set[int]:
     return set(range(size)) if bent and everywhere else set(sorted(bent)[:_MOST_CURVED])
 
 
-def _enriched(learned: Learned, plain: NumericSample, rules: Ints, seed: int) -> Learned:
+def _enriched(learned: Learned, plain: NumericSample, rules: Ints, seed: int) -> Learned | None:
     """Search again with the curves and products that the checks ask for, while that helps."""
     best, curved = None, set[int]()
     for _ in range(3):
@@ -56,20 +56,16 @@ def _enriched(learned: Learned, plain: NumericSample, rules: Ints, seed: int) ->
         model = plain.resummarised(
             replace(plain.terms, pairs=pairs).with_curves(plain.values, curved)
         )
-        learned = search_dag(
-            plain,
-            model,
-            triples,
-            rules,
-            seed,
-            learned.edges if best or 2 * len(curved) < plain.summary.size else None,
-        )
+        start = learned.edges if best or 2 * len(curved) < plain.summary.size else None
+        hopeless = 1.25 * learned.demerit + 5  # weeding out flukes would not make it the sparsest
+        learned = search_dag(plain, model, triples, rules, seed, start, hopeless)
+        if len(learned.edges) > hopeless:
+            break
         if best and learned.demerit >= best.demerit:
             break
         best = learned
         if not learned.objections:
             break
-    assert best is not None
     return best
 
 
@@ -101,10 +97,8 @@ def learn_dag(sample: Sample, rules: Ints = NO_RULES, seed: int = 0) -> Learned:
     elif isinstance(sample, NumericSample) and (_triples(learned) or _curved_variables(learned)):
         scales = [sample, sample.on_raw_scale()] if sample.scale.knots.size else [sample]
         enrich = partial(_enriched, learned, rules=rules, seed=seed)
-        rivals = [
-            learned,
-            *(thread_map if sample.summary.size <= _ALL_CURVED else map)(enrich, scales),
-        ]
+        enriched = (thread_map if sample.summary.size <= _ALL_CURVED else map)(enrich, scales)
+        rivals = [learned, *filter(None, enriched)]
         best = min(rivals, key=lambda rival: rival.demerit)
         twins = (rival for rival in rivals[1:] if rival.pattern == best.pattern)
         learned = next((twin for twin in twins if _sees_more(twin, best)), best)

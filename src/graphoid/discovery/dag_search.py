@@ -31,11 +31,16 @@ def search_dag(
     rules: Ints,
     seed: int,
     start: Iterable[tuple[int, int]] | None = None,
+    hopeless: float = np.inf,
 ) -> Learned:
-    """Search from the given edges or the best polytree. Curves, being dear, get less effort."""
+    """Search from the given edges or the best polytree. Curves, being dear, get less effort.
+
+    A graph with more edges than ``hopeless`` is returned as it is.
+    """
     search = search_under(model, rules, triples)
     state = _searched(model, search, start, seed, 1.0 if model is plain else 0.15)
-    state = _without_flukes(plain, model, search, state, seed)
+    if state.degree.sum() <= hopeless:
+        state = _without_flukes(plain, model, search, state, seed)
     learned = _without_chance_loops(Learned(plain, model, triples, state.families()), rules)
     return _with_every_row(learned, rules, seed)
 
