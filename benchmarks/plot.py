@@ -31,7 +31,7 @@ def main(source, target):
             if tool == best or tool not in penalties:
                 colour = COLOURS.get(tool.split()[0].split("-")[0], "#57534e")
                 panel.scatter(seconds, shd, color=colour, clip_on=False, zorder=3)
-                offset = (5, -11) if tool == best else (5, 5)
+                offset = {best: (5, -11), "graphoid": (-22, 7)}.get(tool, (5, 5))
                 panel.annotate(
                     tool, (seconds, shd), offset, textcoords="offset points", color=colour, size=9
                 )
