@@ -124,7 +124,7 @@ def _forbidden(learned: Learned, knowledge: Knowledge, seed: int) -> Iterator[No
         elif knowledge.forbids(a, b) and (a, b) in compelled:
             turned.append((a, b))
     if turned and gain > _CLEAR_GAIN * learned.model.prices.edge:
-        shown = first_few([str(Edge(a, b)) for a, b in turned], 8)
+        shown = first_few(turned, 8, lambda arrow: str(Edge(*arrow)))
         text = (
             f"The data favour directions that the knowledge rules out: {shown}. A graph with them "
             f"scores better by {gain:,.0f}, where an edge costs {learned.model.prices.edge:.0f}."

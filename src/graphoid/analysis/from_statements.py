@@ -120,7 +120,7 @@ def _refuse_directions(knowledge: Knowledge) -> None:
 
 def _open_notes(settled: Settled, complete: bool) -> Iterator[Note]:
     if pairs := settled.open_pairs:
-        shown = first_few([listed(pair) for pair in pairs], _PAIRS_SHOWN)
+        shown = first_few(pairs, _PAIRS_SHOWN, listed)
         yield Note(
             "open-pairs",
             f"The graph is incomplete: it shows only settled edges. Whether {len(pairs):,} other "

@@ -168,7 +168,7 @@ def _ask_directions(result: Result, expert: Expert, answers: Answers) -> None:
         answers.add(Links((a,), "->", (b,)))
         before, pattern = set(pattern.directed), with_arrows(pattern, [(a, b)])
         if forced := sorted(set(pattern.directed) - before - {(a, b)}):
-            shown = first_few([str(Edge(*arrow)) for arrow in forced], _ARROWS_SHOWN, ", ")
+            shown = first_few(forced, _ARROWS_SHOWN, lambda arrow: str(Edge(*arrow)), ", ")
             expert.hear(f"That also settles {shown}.")
 
 

@@ -3,11 +3,12 @@
 import difflib
 import json
 import re
-from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeAlias, TypeVar
 
 from graphoid.core.errors import InputError
 
+T = TypeVar("T")
 Names: TypeAlias = str | Iterable[str]
 
 _BARE = re.compile(r"\w+(?:\.\w+)*")
@@ -62,7 +63,9 @@ def as_pair(pair: Sequence[str]) -> Sequence[str]:
     return pair
 
 
-def first_few(texts: Sequence[str], most: int, separator: str = "; ") -> str:
-    """Join some texts, and count those that are left out: ``a; b; and 5 more``."""
-    rest = [f"and {len(texts) - most:,} more"] if len(texts) > most else []
-    return separator.join([*texts[:most], *rest])
+def first_few(
+    items: Sequence[T], most: int, write: Callable[[T], str], separator: str = "; "
+) -> str:
+    """Write the first items, and count those that are left out: ``a; b; and 5 more``."""
+    rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
+    return separator.join([*map(write, items[:most]), *rest])

@@ -99,6 +99,7 @@ def edge_support(
         np.repeat(np.arange(len(families)), np.diff(offsets)),
         np.empty(len(parents)),
     )
+    edges = list(zip(parents.tolist(), children.tolist(), strict=True))
     if isinstance(summary, Moments):
         _savings(summary, new_desk(summary, Prices(0.0, 0.0)), offsets, parents, deviance)
         deviance[(deviance < 0) | (deviance > REFUSED / 2)] = 0
@@ -110,15 +111,12 @@ def edge_support(
     else:
         assert isinstance(sample, CategoricalSample)
         desk, found = new_desk(summary, sample.prices, 1), []
-        for parent, child in zip(parents.tolist(), children.tolist(), strict=True):
+        for parent, child in edges:
             rest = [other for other in families[child] if other != parent]
             found.append(sample.g_tests(desk, child, rest, np.array([[parent]]), 0.0)[0])
         deviance, freedom, rows = np.array(found).T.clip([[0], [1], [1]])
     share = explained_share(deviance, freedom, rows)
-    edges, straight = (
-        list(zip(parents.tolist(), children.tolist(), strict=True)),
-        _slopes(sample, families),
-    )
+    straight = _slopes(sample, families)
     slopes = np.array([straight.get(edge, 0.0) for edge in edges])
     signs = np.where(np.abs(slopes) > share / 3, np.sign(slopes), 0).astype(int)
     measures = deviance, np.sqrt(share), chdtrc(freedom, deviance), signs

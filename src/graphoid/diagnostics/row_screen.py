@@ -9,7 +9,7 @@ import numpy as np
 from graphoid.core.kernels import Flags, Floats, Ints, flattened, kernel
 from graphoid.diagnostics.claims import Claim
 from graphoid.diagnostics.screens import LEADS, Lead, leads_from
-from graphoid.stats.columns import standard_rows, unit_rows
+from graphoid.stats.columns import complete, standard_rows, unit_rows
 from graphoid.stats.sample import NumericSample, RowSample
 from graphoid.stats.terms import indicated_levels, indicators
 
@@ -170,7 +170,7 @@ def is_straight_backward(sample: NumericSample, bend: Lead, parent: int) -> bool
     if sample.levels[[parent, bend.child]].any():
         return False
     values = sample.values[[parent, bend.child, *(v for v in bend.given if v != parent)], :_ROWS]
-    values = standard_rows(np.compress(~np.isnan(values).any(axis=0), values, axis=1))
+    values = standard_rows(complete(values))
     if values.shape[1] < 50:
         return False
     noise = values[0] - np.linalg.lstsq(values[1:].T, values[0])[0] @ values[1:]

@@ -146,13 +146,10 @@ class OrderSearch:
         self, kernel: Callable[..., None], state: Ordering, *more: Ints, desks: Sequence[Desk] = ()
     ) -> None:
         """Run a kernel that sets each variable against all the others."""
-        each = (
-            40
-            if self._linear
-            else 1000
-            if isinstance(self.summary, Moments)
-            else self.summary.rows / 5
-        )
+        if isinstance(self.summary, Moments):
+            each = 40.0 if self._linear else 1000.0
+        else:
+            each = self.summary.rows / 5
         work = self.summary.size**2 * each
 
         def share(walker: int) -> None:

@@ -1,11 +1,12 @@
 """What the readers and writers of all graph formats share."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed, quote
+from graphoid.core.notes import Note
 from graphoid.graphs.graph import ARROW, CIRCLE, TAIL, Edge, Graph, Mark
 from graphoid.graphs.kinds import KINDS
 from graphoid.graphs.separation import SeparatingGraph
@@ -37,6 +38,7 @@ class Draft:
     nodes: list[str] = field(default_factory=list)
     hidden: list[str] = field(default_factory=list)
     kind: str | None = None
+    notes: Sequence[Note] = ()  # of a saved result
 
     def build(self, kind: str | None = None) -> SeparatingGraph:
         """Build the kind that the caller asks for, or the file states, or the edges imply.

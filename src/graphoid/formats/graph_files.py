@@ -1,7 +1,7 @@
 """Reading and writing graphs in any of the formats."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -70,13 +70,12 @@ def read_graph(
 
 def read_with_notes(
     path: PathLike, format: str | None = None, *, kind: str | None = None
-) -> tuple[SeparatingGraph, list[Note]]:
+) -> tuple[SeparatingGraph, Sequence[Note]]:
     """A file's graph, and its notes if it is a saved result."""
     text = read_text(path)
     with located(path):
-        format = format or format_of_file(path, text)
-        graph = parse_graph(text, format, kind=kind)
-        return graph, json_graph.notes_of(json_graph.load(text)) if format == "json" else []
+        draft = _draft(text, format or format_of_file(path, text))
+        return draft.build(kind), draft.notes
 
 
 def parse_graph(
@@ -84,8 +83,12 @@ def parse_graph(
 ) -> SeparatingGraph:
     """Read a graph from a string."""
     text = re.sub(r"\r\n?", "\n", text)
+    return _draft(text, format or format_of_file("", text)).build(kind)
+
+
+def _draft(text: str, format: str) -> Draft:
     try:
-        return _format(format or format_of_file("", text)).parse(text).build(kind)
+        return _format(format).parse(text)
     except RecursionError:
         raise LimitError("The brackets are nested too deeply to read.") from None
 

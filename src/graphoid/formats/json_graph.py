@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from graphoid.core.errors import InputError
@@ -14,13 +15,13 @@ FORMAT = 1
 
 def parse(text: str) -> Draft:
     """Read a saved graph, or the graph of a saved result."""
-    document = load(text)
-    if any(note.code in ("open-pairs", "open-collider") for note in notes_of(document)):
+    notes = _notes(document := load(text))
+    if any(note.code in ("open-pairs", "open-collider") for note in notes):
         raise InputError(
             "This result leaves questions open, so its graph would claim more than is known. "
             "Answer the questions first, or ask the statements themselves with `graphoid prove`."
         )
-    return from_document(document)
+    return replace(from_document(document), notes=notes)
 
 
 def write(graph: Graph) -> str:
@@ -93,7 +94,7 @@ def _are_names(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(name, str) for name in value)
 
 
-def notes_of(document: Mapping[str, Any]) -> list[Note]:
+def _notes(document: Mapping[str, Any]) -> list[Note]:
     """The notes of a saved result, as far as they are well formed."""
     notes = document.get("notes")
     return [

@@ -8,6 +8,12 @@ from graphoid.core.threads import thread_map
 TILE = 256  # columns that are worked on together
 
 
+def complete(values: Floats) -> Floats:
+    """Without the cases that lack a cell. It is ``values`` itself if none does."""
+    whole = ~np.isnan(values).any(axis=0)
+    return values if whole.all() else np.compress(whole, values, axis=1)
+
+
 def unit_rows(rows: Floats) -> Floats:
     """Give each row mean 0 and length 1, in place. A missing cell takes the mean."""
     if np.isnan(means := rows.mean(axis=1, keepdims=True)).any():

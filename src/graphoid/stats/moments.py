@@ -127,9 +127,10 @@ def _pairwise_totals(terms: Terms, values: Floats) -> Totals:
 
 
 def _filled_totals(terms: Terms, guess: Guess, values: Floats) -> Totals:
-    columns, spread = np.array(terms.expand(values)), np.zeros_like(guess.precision)
-    _fill(columns, guess, spread)
+    """The totals of incomplete rows, which may be filled in where they lie."""
     together = gram_matrix((~np.isnan(values)).astype(np.float32)).astype(float)
+    columns, spread = terms.expand(values), np.zeros_like(guess.precision)
+    _fill(columns, guess, spread)
     return Totals(values.shape[1], columns.sum(axis=1), gram_matrix(columns) + spread, together)
 
 
@@ -144,8 +145,7 @@ class _Step(NamedTuple):
         """The totals that are settled, and those that depend on the guess."""
         settled = guessed = _NOTHING
         for values in chunks:
-            holed = np.isnan(values.sum(axis=0))
-            if self.guess and holed.any():
+            if self.guess and (holed := np.isnan(values.sum(axis=0))).any():
                 guessed += _filled_totals(
                     self.terms, self.guess, np.compress(holed, values, axis=1)
                 )
@@ -218,13 +218,13 @@ def _maximise(
         )
         if moved * min(1.0, 3 * holes) < 0.05 / np.sqrt(totals.rows):
             break
-        path.append(np.vstack([totals.sums / totals.rows, covariance]))
+        mean, previous = totals.sums / totals.rows, covariance
+        if holes > 0.5:
+            path.append(np.vstack([mean, covariance]))
         if len(path) == 3:
             # Getting there would overfit a column that has few rows for so many other columns.
-            allowed = totals.rows / len(covariance) ** 2 - steps if holes > 0.5 else 0
-            further, taken = _leap(path, allowed / 2)
-            path, steps = [further], steps + 2 * taken
-        mean, previous = path[-1][0], path[-1][1:]
+            further, taken = _leap(path, (totals.rows / len(covariance) ** 2 - steps) / 2)
+            path, steps, mean, previous = [further], steps + 2 * taken, further[0], further[1:]
         step = _Step(step.terms, _guess(mean, previous, totals.rows), False)
     return totals, covariance
 

@@ -12,6 +12,7 @@ from graphoid.core.kernels import Floats
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
 from graphoid.tables.remarks import column_notes
+from graphoid.tables.request import CATEGORICAL
 from graphoid.tables.table import Column, Table
 
 _FEWEST_POINTS, _MOST_POINTS = 5, 11
@@ -38,7 +39,7 @@ def with_ratings_as_amounts(table: Table) -> Table:
         return table
     text = (
         f"Read as rating scales, since they rise and fall together: {listed(names)}. "
-        "Use --categorical (kinds= in Python) for unordered codes."
+        f"Use {CATEGORICAL} for unordered codes."
     )
     rest = {code: [name for name in named if name not in items] for code, named in coded.items()}
     notes = [note for note in table.notes if note.code not in coded]

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from graphoid.core.kernels import Flags, Floats, Ints
-from graphoid.stats.columns import gram_matrix, unit_rows
+from graphoid.stats.columns import complete, gram_matrix, unit_rows
 
 _COPY = 1e-6  # the share of a copy's variance that may be its own, from rounding
 _EXACT = 1e-8  # the same for a sum
@@ -97,8 +97,8 @@ def close_pairs(
 
 
 def complete_correlations(values: Floats) -> tuple[Floats, int]:
-    """The correlations over the complete rows, and how many those are."""
-    values = values[:, ~np.isnan(values).any(axis=0)]
+    """The correlations over the complete rows, and how many those are. It changes ``values``."""
+    values = complete(values)
     if values.shape[1] < 2:
         return np.eye(len(values)), values.shape[1]
     correlations = gram_matrix(unit_rows(values))

@@ -6,7 +6,6 @@ a sandwich variance too, which heavy tails and unequal spread do not fool.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -74,10 +73,17 @@ class RowTests:
         gram = self._controls @ self._controls.T
         lengths = np.sqrt(gram.diagonal()).clip(1e-9)
         self._whitener = _whitener(gram / lengths / lengths[:, None], 1e-9) / lengths
+        first, second = self._own(0), self._own(1)
+        self._unexplained = np.split(
+            self._left(unit_rows(np.vstack([first, second]))), [len(first)]
+        )
+        # Not cached properties, whose one lock in Python 3.11 makes all threads' tests take turns.
+        self._spans: dict[int, Floats] = {}
+        self._main: tuple[Floats, Floats] | None = None
 
     def linear(self) -> Outcome | None:
         """Whether the two sides rise or fall together."""
-        return self._tested(self._straight[0], self._straight[1])
+        return self._tested(self._straight(0), self._straight(1))
 
     def curved(self, side: int = 1) -> Outcome | None:
         """Whether the squares and cubes of one side, with the side itself, bear on the other."""
@@ -86,13 +92,13 @@ class RowTests:
         rows = unit_rows(
             np.vstack([self._own(side), square := bounded * bounded, square * bounded])
         )
-        return self._tested(self._straight[1 - side], self._spanned(self._left(rows), side))
+        return self._tested(self._straight(1 - side), self._spanned(self._left(rows), side))
 
     def interaction(self, partner: int = 0) -> Outcome | None:
         """Whether the product of the two others matters, or of the one other and a given one."""
         first, second, *_ = *self._sides[1], self._given + partner
         factors = (unit_rows(self._terms.own(self._values, v).copy()) for v in (first, second))
-        main, own = self._beyond_main_effects
+        main, own = self._beyond_main_effects()
         left = self._left(unit_rows(products(*factors) * own.shape[1]))
         return self._tested(own, self._spanned(left, 1, main), len(main))
 
@@ -105,21 +111,18 @@ class RowTests:
         left: Floats = rows - slopes @ self._controls
         return left
 
-    @cached_property
-    def _unexplained(self) -> list[Floats]:
-        own, other = self._own(0), self._own(1)
-        return np.split(self._left(unit_rows(np.vstack([own, other]))), [len(own)])
+    def _straight(self, side: int) -> Floats:
+        if side not in self._spans:
+            self._spans[side] = self._spanned(self._unexplained[side], side)
+        return self._spans[side]
 
-    @cached_property
-    def _straight(self) -> list[Floats]:
-        return [self._spanned(rows, side) for side, rows in enumerate(self._unexplained)]
-
-    @cached_property
     def _beyond_main_effects(self) -> tuple[Floats, Floats]:
         """The second side as further controls, and what they leave of the first."""
-        own, other = self._unexplained
-        main = _whitener(other @ other.T, 1e-8) @ other
-        return main, self._spanned(own, 0, main)
+        if self._main is None:
+            own, other = self._unexplained
+            main = _whitener(other @ other.T, 1e-8) @ other
+            self._main = main, self._spanned(own, 0, main)
+        return self._main
 
     def _spanned(self, left: Floats, side: int, main: Floats | None = None) -> Floats:
         """Orthonormal rows that span one side's residuals. ``main`` holds further controls."""

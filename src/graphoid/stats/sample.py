@@ -17,6 +17,7 @@ from graphoid.core.model import index_parts
 from graphoid.core.names import Names
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
+from graphoid.stats.columns import complete
 from graphoid.stats.count_tests import g_tests
 from graphoid.stats.counts import count_table, merged_counts
 from graphoid.stats.forms import Form
@@ -142,9 +143,7 @@ class NumericSample(RowSample):
         self, own: Sequence[int], others: Sequence[int], given: Sequence[int]
     ) -> RowTests | None:
         used = [*own, *others, *given]
-        values = self.values[used]
-        if not (complete := ~np.isnan(values).any(axis=0)).all():
-            values = np.compress(complete, values, axis=1)
+        values = complete(self.values[used])
         if values.shape[1] < FEWEST_ROWS:
             return None
         categorical, normal = (self.levels[used] > 0).tolist(), bool(self.normal[used].all())
@@ -156,13 +155,9 @@ class NumericSample(RowSample):
         """Test on the sample's rows that show all of the variables."""
         if (tests := self._tests(own, others, given)) is None:
             return None
-        return (
-            tests.curved()
-            if form == "curved"
-            else tests.interaction()
-            if form == "interaction"
-            else tests.linear()
-        )
+        if form == "curved":
+            return tests.curved()
+        return tests.interaction() if form == "interaction" else tests.linear()
 
     def strongest(
         self, own: Sequence[int], others: Sequence[int], given: Sequence[int], enough: float = 1e-12

@@ -14,7 +14,7 @@ import numpy as np
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.kernels import Floats, Ints
 from graphoid.core.names import listed
-from graphoid.stats.columns import unit_rows
+from graphoid.stats.columns import complete, unit_rows
 from graphoid.stats.moments import summarise_table
 from graphoid.stats.sample import CategoricalSample, NumericSample, Sample
 from graphoid.stats.summary import Moments
@@ -78,8 +78,7 @@ class Correlations:
         """
         if self.cells is None:
             return 1.0
-        cells = self.cells[columns]
-        cells = cells[:, ~np.isnan(cells).any(axis=0)]
+        cells = complete(self.cells[columns])
         if cells.shape[1] < 30:
             return 1.0
         a, b, c, d = (weights @ cells).reshape(4, self.width, -1)

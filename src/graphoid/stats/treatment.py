@@ -85,7 +85,7 @@ def _unseen_pairs(sample: RowSample, incomplete: Sequence[int]) -> Iterator[Note
         }
     )
     if pairs:
-        shown = first_few([listed([sample.names[v] for v in pair]) for pair in pairs], 5)
+        shown = first_few(pairs, 5, lambda pair: listed([sample.names[v] for v in pair]))
         yield Note(
             "untestable",
             f"Too few rows show these together, so their link is untestable: {shown}.",
@@ -97,7 +97,7 @@ def sign_notes(sample: Sample, signed: Container[str]) -> Iterator[Note]:
     """Which level counts as higher, in the ``signed`` columns with no order of their own."""
     columns = sorted(sample.columns, key=lambda column: column.name)
     if two := [c for c in columns if len(c.levels) == 2 and not c.ordered and c.name in signed]:
-        shown = first_few([f"{quote(c.levels[1])} in {quote(c.name)}" for c in two], 8)
+        shown = first_few(two, 8, lambda c: f"{quote(c.levels[1])} in {quote(c.name)}")
         text = f"For the signs, these levels count as the higher of their two: {shown}."
         yield Note("higher-level", text, tuple(column.name for column in two))
 
