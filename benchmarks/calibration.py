@@ -9,7 +9,7 @@ import sys
 import numpy as np
 
 import graphoid as gd
-from graphoid.core.threads import single_threaded_blas, thread_map
+from graphoid.core._runtime.threads import single_threaded_blas, thread_map
 from graphoid.diagnostics.edge_support import edge_support
 from graphoid.diagnostics.fit_check import examine
 from graphoid.stats.preparation import prepare

@@ -14,7 +14,7 @@ from causallearn.search.ConstraintBased.FCI import fci
 import graphoid as gd
 from graphoid.graphs.ancestral import pag_of
 from graphoid.graphs.pag_rules import marks_of
-from graphoid.stats.simulation import random_dag, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, sample_equations
 
 TABLES = 5
 MARKS = {-1: gd.Mark.TAIL, 1: gd.Mark.ARROW, 2: gd.Mark.CIRCLE}

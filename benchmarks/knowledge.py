@@ -11,7 +11,7 @@ import polars as pl
 
 import graphoid as gd
 from graphoid.discovery.orientation import broken_lines, orient
-from graphoid.stats.simulation import random_dag, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, sample_equations
 
 CASES = [(15, 300, 40), (40, 500, 12), (100, 2000, 4), (300, 2000, 2)]  # variables, rows, runs
 DISPUTES = ("-disputed", "-supported", "-unsupported")

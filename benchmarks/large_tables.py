@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 import graphoid as gd
-from graphoid.stats.simulation import random_dag, random_polytree, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, random_polytree, sample_equations
 from shell import in_a_shell
 
 MILLIONS = 50

@@ -8,9 +8,9 @@ import numpy as np
 
 import graphoid as gd
 from graphoid.analysis.hidden_hints import hidden_cause_notes
-from graphoid.discovery.dag_learning import learn_dag
+from graphoid.discovery.search.dag_learning import learn_dag
 from graphoid.stats.preparation import prepare
-from graphoid.stats.simulation import random_dag, random_polytree, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, random_polytree, sample_equations
 from graphoid.tables.reading import read_table
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 import graphoid as gd
-from graphoid.stats.simulation import random_dag, random_polytree, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, random_polytree, sample_equations
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 SIZE, RUNS, REPLICATES = 20, 20, 30

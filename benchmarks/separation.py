@@ -8,7 +8,7 @@ import time
 import ciflypy
 import numpy as np
 
-from graphoid.stats.simulation import random_dag
+from graphoid.stats.simulation.sampling import random_dag
 
 RULES = """EDGES --> <--
 SETS X, Z

@@ -8,7 +8,12 @@ import numpy as np
 
 from graphoid import Dag
 from graphoid.formats.bif import read_bif
-from graphoid.stats.simulation import random_dag, random_polytree, sample_equations, sample_network
+from graphoid.stats.simulation.sampling import (
+    random_dag,
+    random_polytree,
+    sample_equations,
+    sample_network,
+)
 
 NETWORKS = "asia child insurance alarm hailfinder hepar2 win95pts andes pigs".split()  # noqa: SIM905
 DISTORTIONS = (np.exp, np.tanh, np.sinh, lambda x: x**3, lambda x: np.exp(-1.5 * x))

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from graphoid.stats.simulation import random_dag, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, sample_equations
 
 
 def random_table(seed, size=12, degree=2.5, rows=2000, **options):

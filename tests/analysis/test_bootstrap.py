@@ -12,9 +12,9 @@ import graphoid as gd
 from graphoid.analysis.bootstrap import with_bootstrap
 from graphoid.analysis.found import Found
 from graphoid.analysis.result import Evidence
-from graphoid.core.progress import listening
+from graphoid.core._runtime.progress import listening
 from graphoid.stats.halves import Halves
-from graphoid.stats.simulation import random_dag, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, sample_equations
 from graphoid.tables import batches, survey
 
 STRUCTURES = ["auto", "dag", "polytree", "markov", "latent-tree", "pag"]

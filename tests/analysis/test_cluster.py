@@ -11,8 +11,8 @@ import pytest
 
 import graphoid as gd
 from graphoid.analysis.cluster import executor_at
-from graphoid.core.progress import listening
-from graphoid.stats.simulation import random_dag, sample_equations
+from graphoid.core._runtime.progress import listening
+from graphoid.stats.simulation.sampling import random_dag, sample_equations
 
 distributed = pytest.importorskip("distributed")
 

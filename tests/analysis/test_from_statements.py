@@ -7,7 +7,7 @@ from graphoid import Dag, InputError, Knowledge, Pattern, Statement, UndirectedG
 from graphoid.analysis.from_statements import learn_from_statements
 from graphoid.core.lines import Contradiction, NoGraphFound
 from graphoid.diagnostics.bases import recursive_basis
-from graphoid.discovery.settling import settle
+from graphoid.discovery.background.settling import settle
 from graphoid.graphs.properties import is_polytree
 from random_graphs import random_dag, random_polytree, random_question
 from small_dags import all_dags, obeys, true_knowledge

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import graphoid as gd
-from graphoid.stats.simulation import random_polytree, sample_equations
+from graphoid.stats.simulation.sampling import random_polytree, sample_equations
 from tables_of import links, random_table
 
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from graphoid.analysis.hidden_hints import hidden_cause_notes
-from graphoid.discovery.dag_learning import learn_dag
+from graphoid.discovery.search.dag_learning import learn_dag
 from graphoid.graphs.dag import Dag
 from graphoid.stats.preparation import prepare
-from graphoid.stats.simulation import random_dag, random_polytree, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, random_polytree, sample_equations
 from graphoid.tables.reading import read_table
 
 CONFLICT = [("a", "b"), ("L", "b"), ("L", "c"), ("d", "c")]

@@ -8,9 +8,9 @@ from graphoid.analysis.latent_tree import find_latent_tree
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.diagnostics.latent_fit import better_scale, examine_latent, is_latent_tree
+from graphoid.stats.citests.tetrads import excess
 from graphoid.stats.preparation import prepare
-from graphoid.stats.simulation import random_polytree
-from graphoid.stats.tetrads import excess
+from graphoid.stats.simulation.sampling import random_polytree
 from graphoid.tables.reading import read_table
 from latent_models import (
     categorical_rows,

@@ -12,7 +12,7 @@ import polars as pl
 import pytest
 
 import graphoid as gd
-from graphoid.stats.simulation import random_polytree, sample_equations
+from graphoid.stats.simulation.sampling import random_polytree, sample_equations
 from tables_of import WET_PAVEMENT, random_table, wet_pavement
 
 

@@ -10,7 +10,7 @@ from graphoid.analysis.blankets import WIDE, blanket
 from graphoid.analysis.markov import find_markov
 from graphoid.graphs.constructions import moral_graph
 from graphoid.stats.preparation import prepare
-from graphoid.stats.simulation import random_dag, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, sample_equations
 
 
 def grid(side, rows, rng):

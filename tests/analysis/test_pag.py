@@ -8,11 +8,11 @@ import pytest
 
 import graphoid as gd
 from graphoid.analysis.pag import find_pag
-from graphoid.discovery.pag_knowledge import informed_pag
+from graphoid.discovery.latent.pag_knowledge import informed_pag
 from graphoid.graphs.ancestral import mag_of, pag_of
 from graphoid.graphs.pag_rules import marks_of
 from graphoid.stats.preparation import prepare
-from graphoid.stats.simulation import random_dag, sample_equations
+from graphoid.stats.simulation.sampling import random_dag, sample_equations
 
 CONFOUNDED = gd.Dag([("a", "b"), ("h", "b"), ("h", "c"), ("d", "c")], hidden="h")
 

@@ -10,9 +10,9 @@ import pytest
 
 import graphoid as gd
 from graphoid.core.lines import Contradiction, NoGraphFound, UnmetKnowledge
-from graphoid.discovery import enforcing
+from graphoid.discovery.background import enforcing
 from graphoid.graphs.properties import is_polytree
-from graphoid.stats.simulation import random_polytree, sample_equations
+from graphoid.stats.simulation.sampling import random_polytree, sample_equations
 from random_graphs import random_dag
 from small_dags import all_dags, obeys, true_knowledge
 

@@ -7,18 +7,18 @@ import pytest
 
 from graphoid import Statement
 from graphoid.logic.axioms import find_violation
-from graphoid.logic.cases import decide_by_cases
-from graphoid.logic.chaining import Chaining
 from graphoid.logic.counter_model import CounterModel
-from graphoid.logic.dense import DenseClosure
-from graphoid.logic.distributions import Polynomial
+from graphoid.logic.engines.cases import decide_by_cases
+from graphoid.logic.engines.chaining import Chaining
+from graphoid.logic.engines.dense import DenseClosure
+from graphoid.logic.engines.distributions import Polynomial
+from graphoid.logic.engines.sketch import Sketch
+from graphoid.logic.engines.undirected import decide_by_links
 from graphoid.logic.facts import Fact
 from graphoid.logic.problem import Budget, Problem, Theory
 from graphoid.logic.proof import written
 from graphoid.logic.prover import Proof
-from graphoid.logic.sketch import Sketch
 from graphoid.logic.triples import Universe, all_elementary
-from graphoid.logic.undirected import decide_by_links
 from proof_checker import check_proof
 from random_graphs import random_dag, random_question
 from random_statements import is_true, random_statement

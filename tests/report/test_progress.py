@@ -6,12 +6,12 @@ import time
 
 import pytest
 
-from graphoid.core.progress import announce
+from graphoid.core._runtime.progress import announce
 from graphoid.report.progress import COMPILING, showing_progress
 
 COMPILE_ON_A_WORKER = """
 import threading
-from graphoid.core.kernels import kernel
+from graphoid.core._runtime.kernels import kernel
 from graphoid.report.progress import showing_progress
 
 @kernel

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from graphoid.stats import counts
-from graphoid.stats.counts import count_table
-from graphoid.stats.scale import plain_scale
+from graphoid.stats.preprocess.scale import plain_scale
+from graphoid.stats.sufficient import counts
+from graphoid.stats.sufficient.counts import count_table
 from graphoid.tables.table import Table
 
 

@@ -8,12 +8,12 @@ import pytest
 from scipy import stats
 
 import graphoid as gd
-from graphoid.discovery.best_polytree import orient_forest, spanning_forest
-from graphoid.discovery.learned import best_ordering
-from graphoid.discovery.order_search import OrderSearch
-from graphoid.discovery.ordering import NO_RULES
+from graphoid.discovery.search.chow_liu import orient_forest, spanning_forest
+from graphoid.discovery.search.learned import best_ordering
+from graphoid.discovery.search.order_search import OrderSearch
+from graphoid.discovery.search.ordering import NO_RULES
 from graphoid.stats.preparation import prepare
-from graphoid.stats.summary import Prices, new_desk
+from graphoid.stats.sufficient.summary import Prices, new_desk
 from tables_of import random_table
 
 FREE = Prices(0.0, 0.0)

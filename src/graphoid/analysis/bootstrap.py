@@ -13,10 +13,10 @@ import numpy as np
 
 from graphoid.analysis.found import Found
 from graphoid.analysis.result import Evidence, Result, Shares
+from graphoid.core._runtime.progress import announce, listening
+from graphoid.core._runtime.threads import single_threaded_blas, thread_count, thread_map
 from graphoid.core.errors import InputError
 from graphoid.core.notes import Note
-from graphoid.core.progress import announce, listening
-from graphoid.core.threads import single_threaded_blas, thread_count, thread_map
 from graphoid.graphs.graph import ARROW, Edge, Graph
 from graphoid.stats.halves import Halves
 from graphoid.stats.sample import RowSample

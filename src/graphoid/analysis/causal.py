@@ -13,12 +13,12 @@ from graphoid.core.lines import Complete, NoGraphFound, UnmetKnowledge
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
 from graphoid.diagnostics.edge_support import Support, edge_support
-from graphoid.discovery.dag_learning import learn_dag
-from graphoid.discovery.dag_search import relearned
-from graphoid.discovery.learned import Learned
+from graphoid.discovery.background.rules import rules_of
 from graphoid.discovery.orientation import Orientation, broken_lines, orient
-from graphoid.discovery.polytree_learning import best_polytree
-from graphoid.discovery.rules import rules_of
+from graphoid.discovery.search.dag_learning import learn_dag
+from graphoid.discovery.search.dag_search import relearned
+from graphoid.discovery.search.learned import Learned
+from graphoid.discovery.search.polytree_learning import best_polytree
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.graph import Graph
 from graphoid.graphs.properties import is_polytree
@@ -65,7 +65,9 @@ def _obedient(
     learned: Learned, knowledge: Knowledge, is_tree: bool, seed: int, witness: Dag | None = None
 ) -> tuple[Learned, Dag]:
     if knowledge:
-        from graphoid.discovery.enforcing import enforced  # its solver and prover are slow to load
+        from graphoid.discovery.background.enforcing import (
+            enforced,  # its solver and prover are slow to load
+        )
 
         return enforced(learned, knowledge, is_tree, seed, witness)
     learned = best_polytree(learned) if is_tree else learned
@@ -76,7 +78,7 @@ def _declared(
     sample: Sample, knowledge: Knowledge, is_tree: bool
 ) -> tuple[Learned, Dag, list[Note]]:
     """The graph of a complete list, which leaves the data nothing to decide."""
-    from graphoid.discovery.complete_list import graph_of_complete_list
+    from graphoid.discovery.background.complete_list import graph_of_complete_list
 
     lines = [line for line in knowledge.lines if isinstance(line.content, Complete)]
     if unnamed := sorted(set(sample.names).difference(knowledge.variables)):

@@ -6,13 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from graphoid.analysis.result import Result
+from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.matching import Matcher
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
-from graphoid.core.threads import single_threaded_blas
 from graphoid.diagnostics.edge_support import unneeded_edges
 from graphoid.diagnostics.fit import Fit
 from graphoid.diagnostics.fit_check import examine
@@ -20,7 +20,7 @@ from graphoid.diagnostics.latent_fit import better_scale, examine_latent, is_lat
 from graphoid.graphs.graph import Edge, not_a_graph
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.stats.preparation import prepare
-from graphoid.stats.treatment import treatment_notes
+from graphoid.stats.preprocess.treatment import treatment_notes
 from graphoid.tables.reading import read_table
 from graphoid.tables.table import Covariance, Table
 

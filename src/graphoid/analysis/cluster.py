@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from importlib.metadata import version
 
 from graphoid import __version__
+from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import GraphoidError, InputError
 from graphoid.core.names import quote
-from graphoid.core.progress import announce
 
 
 @contextmanager

@@ -8,11 +8,11 @@ from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.edge_support import edge_support
 from graphoid.diagnostics.fit import LEVEL
-from graphoid.discovery.learned import Learned
-from graphoid.discovery.rules import without_rules
+from graphoid.discovery.background.rules import without_rules
+from graphoid.discovery.search.learned import Learned
 from graphoid.graphs.dag import Dag
 from graphoid.graphs.graph import Edge
-from graphoid.stats.outcomes import Outcome
+from graphoid.stats.citests.outcomes import Outcome
 from graphoid.stats.sample import Sample
 
 _MOST_NOTES = 10  # of one kind

@@ -11,10 +11,10 @@ from graphoid.core.names import first_few, listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.fit import Fit
-from graphoid.discovery.complete_list import graph_of_complete_list
-from graphoid.discovery.graph_solver import Family
-from graphoid.discovery.settling import Settled, settle
-from graphoid.discovery.unmet import refuse_contradictions, why_unmet
+from graphoid.discovery.background.complete_list import graph_of_complete_list
+from graphoid.discovery.background.graph_solver import Family
+from graphoid.discovery.background.settling import Settled, settle
+from graphoid.discovery.background.unmet import refuse_contradictions, why_unmet
 from graphoid.graphs.properties import is_polytree
 
 _FAMILIES: dict[str, Family] = {

@@ -10,15 +10,15 @@ from math import sqrt
 
 import numpy as np
 
-from graphoid.core.kernels import Flags, Floats, Ints
+from graphoid.core._runtime.kernels import Flags, Floats, Ints
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
-from graphoid.discovery.learned import Learned
-from graphoid.stats.columns import gram_matrix, unit_rows
-from graphoid.stats.outcomes import gram_test
+from graphoid.discovery.search.learned import Learned
+from graphoid.stats.citests.outcomes import gram_test
+from graphoid.stats.citests.tetrads import excess
 from graphoid.stats.sample import RowSample, Sample
-from graphoid.stats.summary import Moments
-from graphoid.stats.tetrads import excess
+from graphoid.stats.sufficient.columns import gram_matrix, unit_rows
+from graphoid.stats.sufficient.summary import Moments
 
 _MOST_TRIANGLES = 12  # among more, some effect always cancels by chance
 _MOST_QUARTETS = 300

@@ -19,11 +19,11 @@ from graphoid.core.model import index_names
 from graphoid.core.names import Names, as_names, first_few
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
+from graphoid.discovery.background.settling import Settled, settle
+from graphoid.discovery.background.unmet import refuse_contradictions, why_unmet
 from graphoid.discovery.closing import Questioner, question_polytree
 from graphoid.discovery.next_direction import most_informative_link
 from graphoid.discovery.orientation import orient_class, with_arrows
-from graphoid.discovery.settling import Settled, settle
-from graphoid.discovery.unmet import refuse_contradictions, why_unmet
 from graphoid.graphs.dag import Pattern
 from graphoid.graphs.graph import Edge
 

@@ -17,12 +17,12 @@ from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.diagnostics.fit import Fit
 from graphoid.diagnostics.latent_fit import better_scale, examine_latent
-from graphoid.discovery.latent_forest import Forest, Link
-from graphoid.discovery.latent_grouping import Grouping
-from graphoid.discovery.latent_polytree import LatentPolytree, exact_polytree
+from graphoid.discovery.latent.forest import Forest, Link
+from graphoid.discovery.latent.grouping import Grouping
+from graphoid.discovery.latent.polytree import LatentPolytree, exact_polytree
 from graphoid.graphs.dag import Dag, Pattern
+from graphoid.stats.citests.tetrads import correlations_of, unsuitable
 from graphoid.stats.sample import MatrixSample, RowSample, Sample
-from graphoid.stats.tetrads import correlations_of, unsuitable
 from graphoid.tables.table import Table
 
 _DESCRIBED = 8  # hidden nodes that get a note of their own

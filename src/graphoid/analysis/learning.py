@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from graphoid import __version__
 from graphoid.analysis.result import Result, signed
+from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import listed
-from graphoid.core.threads import single_threaded_blas
 from graphoid.formats.knowledge_files import read_knowledge
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def _from_data(
     executor: Executor | None,
 ) -> Result:
     from graphoid.stats.preparation import prepare
-    from graphoid.stats.treatment import sign_notes, treatment_notes
+    from graphoid.stats.preprocess.treatment import sign_notes, treatment_notes
     from graphoid.tables.reading import read_table
     from graphoid.tables.table import Table
 

@@ -13,14 +13,14 @@ from graphoid.core.notes import Note
 from graphoid.diagnostics.edge_support import edge_support
 from graphoid.diagnostics.fit import LEVEL
 from graphoid.diagnostics.fit_check import examine
-from graphoid.discovery.dag_learning import learn_dag
-from graphoid.discovery.dag_search import relearned
-from graphoid.discovery.learned import Learned
-from graphoid.discovery.markov_learning import markov_links
-from graphoid.discovery.ordering import NO_RULES
+from graphoid.discovery.search.dag_learning import learn_dag
+from graphoid.discovery.search.dag_search import relearned
+from graphoid.discovery.search.learned import Learned
+from graphoid.discovery.search.markov_learning import markov_links
+from graphoid.discovery.search.ordering import NO_RULES
 from graphoid.graphs.kinds import UndirectedGraph
 from graphoid.stats.sample import Sample
-from graphoid.stats.summary import MOST_PARENTS
+from graphoid.stats.sufficient.summary import MOST_PARENTS
 from graphoid.tables.table import Table
 
 

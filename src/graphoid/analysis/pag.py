@@ -12,12 +12,12 @@ from graphoid.core.names import listed
 from graphoid.core.notes import Note
 from graphoid.diagnostics.edge_support import edge_support
 from graphoid.diagnostics.fit_check import examine
-from graphoid.discovery.dag_learning import learn_dag
-from graphoid.discovery.dag_search import relearned
-from graphoid.discovery.learned import Learned
-from graphoid.discovery.mag_search import best_mag
-from graphoid.discovery.pag_knowledge import InformedPag, informed_pag
-from graphoid.discovery.rules import rules_of
+from graphoid.discovery.background.rules import rules_of
+from graphoid.discovery.latent.mag_search import best_mag
+from graphoid.discovery.latent.pag_knowledge import InformedPag, informed_pag
+from graphoid.discovery.search.dag_learning import learn_dag
+from graphoid.discovery.search.dag_search import relearned
+from graphoid.discovery.search.learned import Learned
 from graphoid.graphs.kinds import Admg, Pag
 from graphoid.stats.sample import Sample
 from graphoid.tables.table import Table

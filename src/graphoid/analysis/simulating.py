@@ -12,8 +12,8 @@ from graphoid.core.files import PathLike, read_text
 from graphoid.formats.bif import read_bif
 from graphoid.formats.graph_files import format_of_file
 from graphoid.graphs.dag import Dag
-from graphoid.stats import simulation
-from graphoid.stats.farm import FARM, sample_farm
+from graphoid.stats.simulation import sampling as simulation
+from graphoid.stats.simulation.farm import FARM, sample_farm
 
 MOST_CELLS = 500_000_000
 

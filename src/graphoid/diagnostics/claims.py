@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphoid.core.kernels import Flags
+from graphoid.core._runtime.kernels import Flags
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.kinds import Pag, UndirectedGraph
 from graphoid.graphs.separation import SeparatingGraph

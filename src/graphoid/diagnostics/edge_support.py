@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from graphoid.core.kernels import Floats, Ints, flattened, lean_kernel
-from graphoid.core.threads import thread_map
+from graphoid.core._runtime.kernels import Floats, Ints, flattened, lean_kernel
+from graphoid.core._runtime.threads import thread_map
 from graphoid.diagnostics.fit import LEVEL
 from graphoid.graphs.dag import Dag
 from graphoid.graphs.graph import Pair
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.graphs.separators import minimal_separator
-from graphoid.stats.outcomes import explained_share
+from graphoid.stats.citests.outcomes import explained_share
 from graphoid.stats.sample import CategoricalSample, RowSample, Sample
-from graphoid.stats.scores import removal_costs
-from graphoid.stats.summary import REFUSED, Desk, Moments, Prices, new_desk
-from graphoid.stats.terms import indicated_levels, indicators
+from graphoid.stats.scores.dispatch import removal_costs
+from graphoid.stats.sufficient.summary import REFUSED, Desk, Moments, Prices, new_desk
+from graphoid.stats.sufficient.terms import indicated_levels, indicators
 
 
 class Support(NamedTuple):

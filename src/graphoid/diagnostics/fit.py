@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
-from graphoid.stats.forms import Form
+from graphoid.stats.citests.forms import Form
 
 LEVEL = 0.05  # the chance of contradicting a true graph, over all its tests together
 NEGLIGIBLE = 0.05  # an effect below this explains under a quarter of a percent of the variance

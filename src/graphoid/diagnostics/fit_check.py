@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtri
 
-from graphoid.core.kernels import Flags, Ints
-from graphoid.core.progress import announce
+from graphoid.core._runtime.kernels import Flags, Ints
+from graphoid.core._runtime.progress import announce
+from graphoid.core._runtime.threads import thread_map
 from graphoid.core.statement import Statement
-from graphoid.core.threads import thread_map
 from graphoid.diagnostics.claims import Claim, claims_of
 from graphoid.diagnostics.fit import (
     LEVEL,
@@ -28,8 +28,8 @@ from graphoid.diagnostics.fit import (
 from graphoid.diagnostics.row_screen import POOL, RowScreen
 from graphoid.diagnostics.screens import Lead, summary_leads
 from graphoid.graphs.separation import SeparatingGraph
-from graphoid.stats.forms import Form
-from graphoid.stats.outcomes import Outcome
+from graphoid.stats.citests.forms import Form
+from graphoid.stats.citests.outcomes import Outcome
 from graphoid.stats.sample import NumericSample, RowSample, Sample
 
 _SHARES: dict[Form, float] = {"linear": 0.7, "categorical": 0.9, "curved": 0.2, "interaction": 0.1}

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from graphoid.core.kernels import Flags, Floats, Ints
-from graphoid.core.progress import announce
+from graphoid.core._runtime.kernels import Flags, Floats, Ints
+from graphoid.core._runtime.progress import announce
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.fit import (
     LEVEL,
@@ -26,9 +26,9 @@ from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.graph import Graph
 from graphoid.graphs.kinds import UndirectedGraph
 from graphoid.graphs.properties import find_cycle
-from graphoid.stats.forms import Form
+from graphoid.stats.citests.forms import Form
+from graphoid.stats.citests.tetrads import Correlations, correlations_of, excess, unsuitable
 from graphoid.stats.sample import FEWEST_ROWS, NumericSample, Sample
-from graphoid.stats.tetrads import Correlations, correlations_of, excess, unsuitable
 
 _MOST_CONFIRMED = 400
 _BATCH = 200_000  # correlations

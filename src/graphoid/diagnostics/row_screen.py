@@ -6,12 +6,12 @@ from math import ceil
 
 import numpy as np
 
-from graphoid.core.kernels import Flags, Floats, Ints, flattened, kernel
+from graphoid.core._runtime.kernels import Flags, Floats, Ints, flattened, kernel
 from graphoid.diagnostics.claims import Claim
 from graphoid.diagnostics.screens import LEADS, Lead, leads_from
-from graphoid.stats.columns import complete, standard_rows, unit_rows
 from graphoid.stats.sample import NumericSample, RowSample
-from graphoid.stats.terms import indicated_levels, indicators
+from graphoid.stats.sufficient.columns import complete, standard_rows, unit_rows
+from graphoid.stats.sufficient.terms import indicated_levels, indicators
 
 POOL = 64  # interactions are sought among all triples of this many variables
 _ROWS = 4096

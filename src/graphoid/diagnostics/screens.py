@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, chdtri
 
-from graphoid.core.kernels import Flags, Floats, Ints, flattened, lean_kernel
+from graphoid.core._runtime.kernels import Flags, Floats, Ints, flattened, lean_kernel
 from graphoid.diagnostics.claims import Claim
-from graphoid.stats.forms import Form
+from graphoid.stats.citests.forms import Form
 from graphoid.stats.sample import FEWEST_ROWS, CategoricalSample, Sample
-from graphoid.stats.scores import addition_costs
-from graphoid.stats.summary import Desk, Moments, Prices, new_desk
+from graphoid.stats.scores.dispatch import addition_costs
+from graphoid.stats.sufficient.summary import Desk, Moments, Prices, new_desk
 
 _MOST_GIVEN = 600  # a claim with more conditions than this is not tested
 LEADS = 4  # for each claim and form

@@ -13,7 +13,7 @@ from typing import Any, cast
 import numba
 import numpy as np
 
-from graphoid.core.kernels import Ints, inner, kernel
+from graphoid.core._runtime.kernels import Ints, inner, kernel
 
 # One array holds offsets and then targets: node v's links of type t are at links[4v + t] onward.
 _PARENT, _NEIGHBOUR, _SPOUSE, _CHILD = range(4)

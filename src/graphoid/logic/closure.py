@@ -3,10 +3,10 @@
 from graphoid.core.errors import LimitError
 from graphoid.core.names import Names
 from graphoid.core.statement import Statement
-from graphoid.logic.chaining import Chaining
 from graphoid.logic.conflicts import refuse_conflict
 from graphoid.logic.counter_model import CounterModel
 from graphoid.logic.decision import Incomplete, decide
+from graphoid.logic.engines.chaining import Chaining
 from graphoid.logic.facts import ASSUMPTION, PREMISE, Fact
 from graphoid.logic.premises import Premises, Statements
 from graphoid.logic.problem import DEFAULT_SECONDS, Budget, GaveUp, Problem, Theory

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from graphoid.core.names import Names
 from graphoid.graphs.dag import Dag
 from graphoid.graphs.kinds import UndirectedGraph
-from graphoid.logic.sketch import Sketch
+from graphoid.logic.engines.sketch import Sketch
 from graphoid.logic.triples import Triple, Universe
 
 

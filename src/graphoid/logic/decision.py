@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Iterator
 
-from graphoid.logic import dense
 from graphoid.logic.axioms import PEARL_VERMA_7, with_consequences
-from graphoid.logic.chaining import Chaining
 from graphoid.logic.counter_model import CounterModel, Witness
-from graphoid.logic.distributions import find_distribution, on_block
+from graphoid.logic.engines import dense
+from graphoid.logic.engines.chaining import Chaining
+from graphoid.logic.engines.distributions import find_distribution, on_block
+from graphoid.logic.engines.graph_search import GraphSearch
+from graphoid.logic.engines.refinement import refinements
+from graphoid.logic.engines.separation import MarkovNetwork, RecursiveBasis
+from graphoid.logic.engines.sketch import Sketch
+from graphoid.logic.engines.trails import find_trail
+from graphoid.logic.engines.undirected import decide_by_links
+from graphoid.logic.engines.window import Window
 from graphoid.logic.facts import Fact, composed, contradiction, inferred
-from graphoid.logic.graph_search import GraphSearch
 from graphoid.logic.problem import GaveUp, Problem
-from graphoid.logic.refinement import refinements
-from graphoid.logic.separation import MarkovNetwork, RecursiveBasis
-from graphoid.logic.sketch import Sketch
-from graphoid.logic.trails import find_trail
-from graphoid.logic.undirected import decide_by_links
-from graphoid.logic.window import Window
 
 _EDGES_TRIED = 2_000  # in one search for a graph
 _FEW_WITNESSES = 3  # up to which they are easier to read than a closure
@@ -186,7 +186,7 @@ class _Decision:
 
     def by_entropy(self) -> Fact | None:
         """Only ``probability`` comes this far."""
-        from graphoid.logic import shannon  # SciPy's solver is slow to import
+        from graphoid.logic.engines import shannon  # SciPy's solver is slow to import
 
         problem = self.problem.denying(self.unsettled)
         if len(problem.universe) <= shannon.MOST_VARIABLES:
@@ -208,7 +208,10 @@ class _Decision:
 
 
 def _exhausted(problem: Problem) -> Fact | Witness:
-    from graphoid.logic.cases import TableModel, decide_by_cases  # the solver is slow to import
+    from graphoid.logic.engines.cases import (  # the solver is slow to import
+        TableModel,
+        decide_by_cases,
+    )
 
     is_undirected = problem.theory.implied == with_consequences(PEARL_VERMA_7)
     if is_undirected and len(problem.universe) > _FEW_VARIABLES:

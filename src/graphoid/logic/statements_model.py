@@ -6,9 +6,9 @@ from graphoid.core.errors import Undetermined
 from graphoid.core.lines import Contradiction
 from graphoid.core.names import Names, as_names
 from graphoid.logic.axioms import AXIOMS
-from graphoid.logic.chaining import Chaining
 from graphoid.logic.conflicts import refuse_conflict
 from graphoid.logic.decision import decide
+from graphoid.logic.engines.chaining import Chaining
 from graphoid.logic.facts import ASSUMPTION, Fact
 from graphoid.logic.premises import Premises, Statements
 from graphoid.logic.problem import DEFAULT_SECONDS, Budget, GaveUp, Problem, Theory

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Protocol
 
-from graphoid.core.progress import listening
+from graphoid.core._runtime.progress import listening
 from graphoid.report.sentences import printable
 
 COMPILING = "Compiling graphoid's numerical code. This happens once; later runs start at once."

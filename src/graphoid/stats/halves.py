@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from graphoid.core.threads import share_out
+from graphoid.core._runtime.threads import share_out
 from graphoid.tables.table import Cells, Part, Table
 
 

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.threads import single_threaded_blas
-from graphoid.stats.counts import count_table
-from graphoid.stats.moments import moments_of, summarise_table
-from graphoid.stats.ratings import with_ratings_as_amounts
+from graphoid.stats.preprocess.ratings import with_ratings_as_amounts
+from graphoid.stats.preprocess.scale_choice import choose_scales
+from graphoid.stats.preprocess.surplus import surplus_columns
 from graphoid.stats.sample import CategoricalSample, MatrixSample, NumericSample, Sample
-from graphoid.stats.scale_choice import choose_scales
-from graphoid.stats.surplus import surplus_columns
-from graphoid.stats.terms import Terms, indicated_levels
+from graphoid.stats.sufficient.counts import count_table
+from graphoid.stats.sufficient.moments import moments_of, summarise_table
+from graphoid.stats.sufficient.terms import Terms, indicated_levels
 from graphoid.tables.table import Column, Covariance, Table
 
 MOST_GRAM_COLUMNS = 32_000  # such a matrix takes 8 GB

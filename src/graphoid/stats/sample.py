@@ -11,22 +11,22 @@ from typing import Self
 
 import numpy as np
 
+from graphoid.core._runtime.kernels import Flags, Floats, Ints
 from graphoid.core.errors import Undetermined
-from graphoid.core.kernels import Flags, Floats, Ints
 from graphoid.core.model import index_parts
 from graphoid.core.names import Names
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
-from graphoid.stats.columns import complete
-from graphoid.stats.count_tests import g_tests
-from graphoid.stats.counts import count_table, merged_counts
-from graphoid.stats.forms import Form
-from graphoid.stats.moments import summarise_table
-from graphoid.stats.outcomes import Outcome, gram_test, outcome
-from graphoid.stats.row_tests import RowTests
-from graphoid.stats.scale import Scale
-from graphoid.stats.summary import Counts, Desk, Moments, Prices, Summary, new_desk
-from graphoid.stats.terms import Terms
+from graphoid.stats.citests.count_tests import g_tests
+from graphoid.stats.citests.forms import Form
+from graphoid.stats.citests.outcomes import Outcome, gram_test, outcome
+from graphoid.stats.citests.row_tests import RowTests
+from graphoid.stats.preprocess.scale import Scale
+from graphoid.stats.sufficient.columns import complete
+from graphoid.stats.sufficient.counts import count_table, merged_counts
+from graphoid.stats.sufficient.moments import summarise_table
+from graphoid.stats.sufficient.summary import Counts, Desk, Moments, Prices, Summary, new_desk
+from graphoid.stats.sufficient.terms import Terms
 from graphoid.tables.table import Column, Table
 
 FEWEST_ROWS = 6  # for any test

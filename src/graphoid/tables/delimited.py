@@ -12,8 +12,8 @@ from typing import IO
 import numpy as np
 import polars as pl
 
+from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import InputError
-from graphoid.core.progress import announce
 from graphoid.tables.batches import Batch
 from graphoid.tables.layout import Layout, footer_length
 from graphoid.tables.polars_frames import frame_cells

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import polars as pl
 
+from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
-from graphoid.core.progress import announce
 from graphoid.tables.batches import Batch, Source, batch_rows
 from graphoid.tables.delimited import Delimited, read_head
 from graphoid.tables.layout import find_layout

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from graphoid.core.kernels import inner, lean_kernel
-from graphoid.core.memory import lasting_zeros
+from graphoid.core._runtime.kernels import inner, lean_kernel
+from graphoid.core._runtime.memory import lasting_zeros
 from graphoid.tables.sampling import Hashes
 from graphoid.tables.table import Cells
 

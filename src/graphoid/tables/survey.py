@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from graphoid.core._runtime.progress import announce
+from graphoid.core._runtime.threads import share_out
 from graphoid.core.errors import InputError
-from graphoid.core.progress import announce
-from graphoid.core.threads import share_out
 from graphoid.tables.batches import WORD, Batch, Piece, Source, hold
 from graphoid.tables.coding import CodedPart, Coding
 from graphoid.tables.counts import refuse_frequency_table, with_counts

@@ -1,0 +1,1 @@
+"""Graphs with hidden variables."""

@@ -1,0 +1,1 @@
+"""The score-based search for a DAG."""

@@ -1,0 +1,101 @@
+"""Which variables the order search may link."""
+
+import numpy as np
+
+from graphoid.core._runtime.kernels import Ints, inner, lean_kernel
+from graphoid.discovery.search.ordering import Fitter, Ordering, contains, grow_shrink, store
+from graphoid.stats.scores.dispatch import addition_costs
+from graphoid.stats.sufficient.summary import Desk, Summary
+
+_HUB = 12  # children
+
+
+@inner
+def _set_out(fitter: Fitter, state: Ordering, variable: int) -> int:
+    """Put the variable's parents in ``family`` and all the rest in ``others``. Count the rest."""
+    parents, m = state.parents[variable, : state.degree[variable]], 0
+    for i in range(len(parents)):
+        fitter.family[i] = parents[i]
+    for other in range(len(state.degree)):
+        fitter.others[m] = other
+        m += other != variable and not contains(parents, other)
+    return m
+
+
+@lean_kernel
+def find_boundaries(
+    summary: Summary, desk: Desk, fitter: Fitter, state: Ordering, variables: Ints
+) -> None:
+    """Grow and shrink each variable's family among all the others, whatever their order."""
+    for variable in variables:
+        m, most = _set_out(fitter, state, variable), state.parents.shape[1]
+        k = grow_shrink(summary, desk, fitter, variable, state.degree[variable], m, most)
+        store(state, variable, fitter.family[:k], 0.0)
+
+
+@lean_kernel
+def find_near_misses(
+    summary: Summary,
+    desk: Desk,
+    fitter: Fitter,
+    state: Ordering,
+    variables: Ints,
+    order: Ints,
+    out: Ints,
+) -> None:
+    """List for each variable the unlinked others that would add most to its parents, or -1.
+
+    Descendants always add much, so they may fill only the first half of the list.
+    """
+    others, changes, generation = fitter.others, fitter.changes, fitter.family
+    for variable in variables:
+        m = _set_out(fitter, state, variable)
+        k = state.degree[variable]
+        addition_costs(summary, desk, variable, fitter.family, k, others[:m], changes)
+        count = 0
+        for i in range(m):
+            others[count], changes[count] = others[i], changes[i]
+            count += changes[i] < desk.prices.edge / 2
+        for node in order:  # 1 for the variable, 2 for a child, 3 for other descendants, else 0
+            generation[node] = node == variable
+            if count and state.place[node] > state.place[variable]:
+                for parent in state.parents[node, : state.degree[node]]:
+                    if generation[parent] and generation[node] != 2:
+                        generation[node] = 2 if parent == variable else 3
+        for slot in range(out.shape[1]):
+            best, lowest = -1, np.inf
+            for i in range(count):
+                kin = generation[others[i]]
+                open_to = kin == 0 or (kin == 3 and 2 * slot < out.shape[1])
+                if open_to and changes[i] < lowest - fitter.tolerance:
+                    best, lowest = i, changes[i]
+            out[variable, slot] = others[best] if best >= 0 else -1
+            if best >= 0:
+                changes[best] = np.inf
+
+
+def moral_pairs(state: Ordering) -> Ints:
+    """The two ends of each edge, and of each pair among a family's first thirty parents."""
+    first, second = np.triu_indices(min(state.degree.max(), 30), 1)
+    child, pair = np.nonzero(second < state.degree[:, None])
+    married = [state.parents[child, slots[pair]] for slots in (first, second)]
+    return np.hstack([state.edges(), married])
+
+
+def hub_pairs(state: Ordering) -> Ints:
+    """Hubs with each other and with their children's neighbours, since a child can mimic a hub."""
+    parents, children = state.edges()
+    from_hub = np.bincount(parents)[parents] >= _HUB
+    hub_of = np.full(len(state.degree), -1)
+    hub_of[children[from_hub]] = parents[from_hub]
+    hubs = np.unique(parents[from_hub])[:30]
+    among = hubs[np.array(np.triu_indices(len(hubs), 1))]
+    pairs = np.hstack([[hub_of[parents], children], [hub_of[children], parents], among])
+    return pairs[:, (pairs[0] >= 0) & (pairs[0] != pairs[1])]
+
+
+def symmetric_lists(size: int, one: Ints, other: Ints) -> tuple[Ints, Ints]:
+    """Offsets and sorted lists for the symmetric relation that holds the given pairs."""
+    codes = np.sort(np.concatenate([one * size + other, other * size + one]))
+    codes = codes[np.diff(codes, prepend=-1) > 0]
+    return np.searchsorted(codes, np.arange(size + 1) * size), codes % size

@@ -1,0 +1,1 @@
+"""The methods that decide whether statements can all be true."""

@@ -1,0 +1,1 @@
+"""Cleaning: scales, outliers, and columns that others determine."""

@@ -1,0 +1,95 @@
+"""Where a column's own values end, and wild cells or codes for "unknown" begin."""
+
+import re
+from itertools import product
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from graphoid.core._runtime.kernels import Flags, Floats
+from graphoid.stats.sufficient.columns import unit_rows
+
+_USUAL_CODE = re.compile(r"9+[5-9]|99+\d|([5-8])\1+|255|32767|65535")
+_MOST_CODES = 4  # at each end of a column
+_CODE_SCORE = 50.0  # so far out that no witness bears a code out
+_KNOTS = ndtr(np.linspace(-4.5, 4.5, 181))
+
+
+def _codes(ordered: Floats) -> tuple[int, int]:
+    """How many cells at each end hold codes such as 998 and 999: a few repeated, far-off values."""
+    count = len(ordered)
+    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] > ordered[:-1], [True]]))
+    ends = range(min(_MOST_CODES, len(starts) - 6), -1, -1)
+    lows = [low for low in ends if not low or starts[low] > low]
+    highs = [high for high in ends if not high or count - starts[-1 - high] > high]
+    for low, high in product(lows, highs):
+        inner = starts[low : len(starts) - high]
+        if not low + high or len(inner) < 6:
+            continue
+        rest, below, above = ordered[inner[0] : inner[-1]], inner[0], count - inner[-1]
+        fifth = len(rest) // 5
+        if (low and not 0 < 5 * (rest[-1 - fifth] - rest[0]) < rest[0] - ordered[below - 1]) or (
+            high and not 0 < 5 * (rest[-1] - rest[fifth]) < ordered[-above] - rest[-1]
+        ):
+            continue
+        # Where zeros are common, they are more likely to mean "none" than "unknown".
+        share = 0.7 if ordered[:below].any() or ordered[count - above :].any() else 0.2
+        steps = np.diff(ordered[inner[:-1]])
+        ladder = len(steps) < 20 and steps.mean() > 1.5 * steps.min()  # as of doses
+        if below + above < share * count and not ladder:
+            return int(below), int(above)
+    return 0, 0
+
+
+def _upper_fence(ordered: Floats) -> float:
+    """Where the upper tail would reach 5.5 standard deviations, going by its own top percent."""
+    count = len(ordered)
+    median, top = ordered[count // 2], max(count // 100, min(3, count // 8))
+    reach = ordered[-1 - top] - median
+    return float(median + reach * 5.5 / ndtri(1 - (top + 0.5) / count)) if reach > 0 else np.inf
+
+
+def survey(column: Floats, seek_codes: bool = True) -> tuple[float, float, Floats, Floats]:
+    """A column's centre and spread without its suspect cells, and then its fences and knots."""
+    cells = np.sort(column[~np.isnan(column)])
+    below, above = _codes(cells) if seek_codes else (0, 0)
+    ordered = cells[below : len(cells) - above]
+    fences = np.array([-_upper_fence(-ordered[::-1]), _upper_fence(ordered)])
+    points = np.unique(ordered[(_KNOTS * len(ordered)).astype(int)])
+    ranks = np.searchsorted(ordered, points) + np.searchsorted(ordered, points, side="right")
+    scores = ndtri(ranks / (2 * len(ordered)))
+    if below:
+        fences[0] = max(fences[0], (cells[below - 1] + ordered[0]) / 2)
+        points, scores = np.append(cells[below - 1], points), np.append(-_CODE_SCORE, scores)
+    if above:
+        fences[1] = min(fences[1], (cells[-above] + ordered[-1]) / 2)
+        points, scores = np.append(points, cells[-above]), np.append(scores, _CODE_SCORE)
+    inside = ordered[(ordered >= fences[0]) & (ordered <= fences[1])]
+    centre, reach = inside.mean(), (inside[-1] - inside[0]) or 1.0
+    spread = float(((inside - centre) / reach).std() * reach) or 1.0
+    knots = np.array([(points - centre) / spread, scores])
+    return float(centre), spread, (fences - centre) / spread, knots
+
+
+def has_codes(knots: Floats) -> bool:
+    """Whether a survey found codes."""
+    return bool(np.abs(knots[1]).max() == _CODE_SCORE)
+
+
+def real_extreme(column: Floats, suspect: Flags, others: Floats) -> float | None:
+    """What passed for a code, if it is a real value, such as a timeout, a cap or "no income".
+
+    It is if it is not written as codes are, and another column foretells it well. A zero is often
+    either, so it must be foretold very well. ``others`` has the trusted cells as unit rows.
+    """
+    if suspect.all() or not suspect.any():
+        return None
+    values, counts = np.unique(column[suspect], return_counts=True)
+    value = values[counts.argmax()]
+    digits = f"{abs(value):.12g}".replace(".", "")
+    if _USUAL_CODE.fullmatch(digits) or value < 0 <= np.nanmin(column[~suspect]):
+        return None
+    shared = others @ unit_rows(1.0 * (column == value)[None])[0]
+    return (
+        float(value) if (shared**2).max() > max(0.1 if value else 0.3, 30 / len(column)) else None
+    )

@@ -1,0 +1,91 @@
+"""Putting a chunk of cells on the scale that the statistics use, and setting wild cells aside."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphoid.core._runtime.kernels import Flags, Floats, Ints, lean_kernel
+from graphoid.tables.table import Cells
+
+
+class Scale(NamedTuple):
+    """Variable v is ``(cells[:, source[v]] - centre[v]) / spread[v]``, then perhaps normal scores.
+
+    The scores interpolate ``knots[:, offsets[v]:offsets[v + 1]]``, a row of values over a row of
+    their scores. A cell beyond its ``fences`` is suspect. It is kept only if its ``witnesses``, the
+    variables that predict it best with the given ``weights``, bear it out.
+    """
+
+    source: Ints
+    centre: Floats
+    spread: Floats
+    fences: Floats
+    offsets: Ints
+    knots: Floats
+    witnesses: Ints
+    weights: Floats
+    explained: Floats  # the share of variance that the witnesses explain
+
+    def apply(self, cells: Cells) -> Floats:
+        """The values, variables by rows, with NaN where a cell is missing or wild."""
+        values, suspect = self.before_judging(cells)
+        if suspect.any():
+            _judge(self, values, suspect)
+        return values
+
+    def before_judging(self, cells: Cells) -> tuple[Floats, Flags]:
+        """The values with every cell kept, and which of them are suspect."""
+        values = np.empty((len(self.source), len(cells)))
+        suspect = np.empty(values.shape, np.bool_)
+        _standardise(cells, self, values, suspect)
+        for v in np.flatnonzero(np.diff(self.offsets)):
+            values[v] = np.interp(values[v], *self.knots[:, self.offsets[v] : self.offsets[v + 1]])
+        return values, suspect
+
+
+def plain_scale(source: Ints, centre: Floats, spread: Floats, fences: Floats) -> Scale:
+    """A scale with no normal scores and no witnesses."""
+    size = len(source)
+    return Scale(
+        source,
+        centre,
+        spread,
+        fences,
+        np.zeros(size + 1, np.int64),
+        np.zeros((2, 0)),
+        np.zeros((size, 0), np.int64),
+        np.zeros((size, 0)),
+        np.zeros(size),
+    )
+
+
+@lean_kernel
+def _standardise(cells: Cells, scale: Scale, values: Floats, suspect: Flags) -> None:
+    for first in range(0, len(cells), 256):  # in tiles, since the cells may lie row by row
+        last = min(first + 256, len(cells))
+        for v in range(len(values)):
+            column, out = cells[first:last, scale.source[v]], values[v, first:last]
+            centre, factor, flags = scale.centre[v], 1 / scale.spread[v], suspect[v, first:last]
+            low, high = scale.fences[v, 0], scale.fences[v, 1]
+            for i in range(len(out)):
+                out[i] = (column[i] - centre) * factor
+            for i in range(len(out)):
+                flags[i] = (out[i] < low) | (out[i] > high)
+
+
+@lean_kernel
+def _judge(scale: Scale, values: Floats, suspect: Flags) -> None:
+    """Blank each suspect cell, unless its witnesses predict it or are extreme in the same way."""
+    for v in range(len(values)):
+        for row in range(values.shape[1]):
+            if suspect[v, row]:
+                predicted = 0.0
+                for i in range(scale.witnesses.shape[1]):
+                    witness = scale.witnesses[v, i]
+                    if not (suspect[witness, row] or np.isnan(values[witness, row])):
+                        predicted += scale.weights[v, i] * values[witness, row]
+                value, explained = values[v, row], scale.explained[v]
+                foreseen = (value - predicted) ** 2 < 9 * (1 - explained)
+                echoed = predicted / value > 0.2 and predicted**2 > 9 * explained
+                if not (foreseen or echoed):
+                    values[v, row] = np.nan

@@ -1,0 +1,191 @@
+"""Choosing, for each continuous column, between its raw values and the normal scores of its ranks.
+
+Ranks undo any monotone distortion, but they bend relations that were straight, and with many rows
+that makes false edges. The right scale is the one on which a column's neighbours explain most of
+it: normal scores maximise correlation if the columns are distorted normals, and raw values if they
+are sums of independent noises. Columns that look normal are the same on both, and skip all this.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from graphoid.core._runtime.kernels import Flags, Floats, Ints, lean_kernel
+from graphoid.core._runtime.threads import thread_map
+from graphoid.stats.preprocess.extremes import has_codes, real_extreme, survey
+from graphoid.stats.preprocess.scale import Scale, plain_scale
+from graphoid.stats.sufficient.columns import unit_rows
+from graphoid.tables.table import Cells
+
+_NORMAL_FENCE = 7.0  # in standard deviations
+_WITNESSES = 6
+_ROWS = 8000  # enough to tell the scales apart
+
+
+@dataclass(frozen=True)
+class Scales:
+    """The better scale, the raw one, and which variables look normal."""
+
+    best: Scale
+    raw: Scale
+    normal: Flags
+    extremes: Mapping[int, float] = field(default_factory=dict)  # kept, though they look like codes
+
+
+@lean_kernel
+def _describe(cells: Cells, source: Ints, out: Floats) -> None:
+    """Write each variable's count, mean, standard deviation, skewness, kurtosis and largest z.
+
+    The last row counts the cells that share that largest z.
+    """
+    for v in range(len(source)):
+        column = cells[:, source[v]]
+        count, total = 0, 0.0
+        for value in column:
+            count, total = count + (value == value), total + (value if value == value else 0.0)
+        mean, reach = total / max(count, 1), 1e-300
+        for value in column:
+            reach = abs(value - mean) if abs(value - mean) > reach else reach
+        second = third = fourth = farthest = 1e-300
+        for value in column:
+            z = (value - mean) * (1 / reach) if value == value else 0.0
+            second, third, fourth = second + z * z, third + z * z * z, fourth + (z * z) ** 2
+            farthest += 1.0 if z * z > 1 - 1e-9 else 0.0
+        deviation = (second / max(count, 1)) ** 0.5
+        out[0, v], out[1, v], out[2, v] = count, mean, deviation * reach
+        out[3, v], out[4, v] = third / second / deviation, fourth / second / deviation**2 - 3
+        out[5, v], out[6, v] = 1 / deviation, farthest
+
+
+def _with_knots(scale: Scale, knots: dict[int, Floats]) -> Scale:
+    widths = np.zeros(len(scale.offsets), np.int64)
+    widths[[v + 1 for v in knots]] = [each.shape[1] for each in knots.values()]
+    joined = np.hstack([np.zeros((2, 0)), *knots.values()])
+    return scale._replace(offsets=widths.cumsum(), knots=np.ascontiguousarray(joined))
+
+
+def _trusted(scale: Scale, cells: Cells, continuous: Flags) -> tuple[Floats, Flags]:
+    """The continuous values with 0 for each missing or suspect cell, and which those are."""
+    values, suspect = scale.before_judging(cells)
+    blank = suspect | np.isnan(values) | ~continuous[:, None]
+    values[blank] = 0
+    return values.astype(np.float32), blank
+
+
+class _Fits(NamedTuple):
+    """Regressions of several columns on their witnesses."""
+
+    weights: Floats
+    explained: Floats
+    kurtosis: Floats  # of the residuals
+
+    @property
+    def information(self) -> Floats:
+        return -np.log1p(-self.explained) / 2
+
+
+def _regress(own: Floats, others: Floats, blank: Flags, witnesses: Ints) -> _Fits:
+    """Regress each row of ``own`` on its witnesses among ``others``, without its blank cells."""
+
+    def block(some: Ints) -> tuple[Floats, Floats, Floats]:
+        seen, target = ~blank[some], own[some]
+        given = others[witnesses[some]] * seen[:, None]
+        gram = given @ given.transpose(0, 2, 1) + 1e-4 * own.shape[1] * np.eye(given.shape[1])
+        weights = np.linalg.solve(gram, given @ target[:, :, None])[:, :, 0]
+        squares = (target - (weights.astype(np.float32)[:, None] @ given)[:, 0]) ** 2
+        left = squares.sum(axis=1, dtype=float) + 1e-9
+        explained = 1 - left / ((target * target).sum(axis=1, dtype=float) + 1e-9)
+        kurtosis = seen.sum(axis=1) * (squares * squares).sum(axis=1) / left**2 - 3
+        return weights, explained.clip(0, 1 - 1e-9), kurtosis
+
+    found = thread_map(block, np.array_split(np.arange(len(own)), 1 + len(own) // 32))
+    return _Fits(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _looks_normal(shape: Floats) -> Flags:
+    count, _, _, skewness, kurtosis, largest, farthest = shape
+    departure = np.maximum(skewness**2 / (6 * 16), kurtosis**2 / (24 * 25)) * count
+    piled = farthest > 2 + count / 20  # a common code can leave the moments looking normal
+    by_chance = -ndtri(0.001 / max(count.sum(), 50_000))  # the largest z among so many cells
+    allowed = max(1.0, (ndtri(0.0005 / len(count)) / 4.4) ** 2)  # for so many columns
+    normal: Flags = (departure < allowed) & (largest < by_chance) & ~piled
+    return normal
+
+
+def _closest(values: Floats, variables: Ints, count: int) -> Ints:
+    """For each of the variables, the others most correlated with it."""
+
+    def block(some: Ints) -> Ints:
+        closeness = np.abs(values[some] @ values.T)
+        closeness[np.arange(len(some)), some] = -1
+        return np.sort(np.argpartition(-closeness, count - 1, axis=1)[:, :count], axis=1)
+
+    return np.vstack(thread_map(block, np.array_split(variables, 1 + len(variables) // 256)))
+
+
+def _real_extremes(scale: Scale, cells: Cells, coded: Sequence[int]) -> dict[int, float]:
+    if not coded:
+        return {}
+    values, suspect = scale.before_judging(cells)
+    others = unit_rows(np.where(suspect, np.nan, values))
+    found = {v: real_extreme(cells[:, scale.source[v]], suspect[v], others) for v in coded}
+    return {v: value for v, value in found.items() if value is not None}
+
+
+def choose_scales(cells: Cells, source: Ints, continuous: Flags, kept: Flags) -> Scales:
+    """Fix the scales from a sample. Categories keep their codes, and ``kept`` columns all cells."""
+    size, shape = len(source), np.empty((7, len(source)))
+    _describe(cells, source, shape)
+    count, centre, spread = shape[:3]
+    normal = continuous & _looks_normal(shape)
+    centre[~continuous], spread[~continuous | (spread < 1e-299)] = 0, 1
+    fences = np.where(continuous[:, None], [-_NORMAL_FENCE, _NORMAL_FENCE], [-np.inf, np.inf])
+    odd, knots = np.flatnonzero(continuous & ~normal & (count > 0)), {}
+    for v in odd.tolist():
+        centre[v], spread[v], fences[v], knots[v] = survey(cells[:, source[v]], not kept[v])
+    fences[kept] = -np.inf, np.inf
+    raw = plain_scale(source, centre, spread, fences)
+    if not knots or size == 1:
+        return Scales(raw, raw, normal)
+
+    every, cells = cells, np.asfortranarray(cells[:: -(-len(cells) // _ROWS)])
+    extremes = _real_extremes(raw, cells, [v for v in knots if has_codes(knots[v])])
+    for v in extremes:
+        centre[v], spread[v], fences[v], knots[v] = survey(every[:, source[v]], False)
+    raw = plain_scale(source, centre, spread, fences)
+    as_raw, blank = _trusted(raw, cells, continuous)
+    as_ranks = as_raw.copy()
+    for v, (points, scores) in knots.items():
+        as_ranks[v] = np.where(blank[v], 0, np.interp(as_raw[v], points, scores))
+    witnesses = np.zeros((size, min(_WITNESSES, size - 1)), np.int64)
+    witnesses[odd] = _closest(as_ranks, odd, witnesses.shape[1])
+
+    def fits(own: Floats, others: Floats) -> _Fits:
+        return _regress(own[odd], others, blank[odd], witnesses[odd])
+
+    def witnessed(scale: Scale, found: _Fits) -> Scale:
+        weights, explained = np.zeros(witnesses.shape), np.zeros(size)
+        weights[odd], explained[odd] = found[:2]
+        return scale._replace(witnesses=witnesses, weights=weights, explained=explained)
+
+    # The whole table picks a scale, and a column leaves it only on clear evidence. Heavy-tailed
+    # noise gives ranks a slight lead too, but then their residuals are far from normal.
+    on_raw, on_ranks, doubt = fits(as_raw, as_raw), fits(as_ranks, as_ranks), len(cells) ** -0.5
+    lead = (on_ranks.information - on_raw.information).clip(-0.5, 0.5).mean()
+    if lead > 0.025 or (lead > 0 and on_ranks.kurtosis.mean() < 0.1 + 10 * doubt / len(odd) ** 0.5):
+        ranked = fits(as_raw, as_ranks).information < on_ranks.information + 0.02 + 2 * doubt
+    else:
+        ranked = fits(as_ranks, as_raw).information > on_raw.information + 0.05 + 2 * doubt
+    tamed = np.empty((7, len(odd)))
+    _describe(np.where(blank[odd], np.nan, as_raw[odd]).astype(float).T, np.arange(len(odd)), tamed)
+    ranked |= (on_raw.explained < 0.05) & (np.abs(tamed[3]) > 3)  # very skewed, and nothing to lose
+    ranked &= ~_looks_normal(tamed) | (tamed[0] < 500)
+    raw = witnessed(raw, on_raw)
+    if not ranked.any():
+        return Scales(raw, raw, normal, extremes)
+    as_raw[odd[ranked]] = as_ranks[odd[ranked]]
+    best = _with_knots(raw, {v: knots[v] for v in odd[ranked].tolist()})
+    return Scales(witnessed(best, fits(as_raw, as_raw)), raw, normal, extremes)

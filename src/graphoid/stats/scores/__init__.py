@@ -1,0 +1,1 @@
+"""Scores of a variable given its parents."""

@@ -1,0 +1,1 @@
+"""Sufficient statistics, which add up over the parts of a table."""

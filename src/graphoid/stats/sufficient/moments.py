@@ -1,0 +1,273 @@
+"""Adding up a Gram matrix over chunks of rows, with missing cells filled in by EM.
+
+EM uses every observed cell. It assumes that cells are missing at random: whether a cell is missing
+may depend on the row's observed cells, but not on the missing value itself.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from graphoid.core._runtime.kernels import Floats, kernel
+from graphoid.core._runtime.progress import announce
+from graphoid.core._runtime.threads import share_out
+from graphoid.stats.preprocess.scale import Scale
+from graphoid.stats.sufficient.columns import TILE, gram_matrix
+from graphoid.stats.sufficient.summary import Moments
+from graphoid.stats.sufficient.terms import Terms
+from graphoid.tables.table import Part, Table
+
+_MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
+_FEW_HOLES = 0.03  # the share of rows that a pair may lack, and still count as seen in all
+
+
+class Guess(NamedTuple):
+    """The normal distribution from which missing cells are filled in."""
+
+    mean: Floats
+    precision: Floats
+
+
+@dataclass
+class Totals:
+    """Sums over rows. ``together`` counts the rows that show both of two variables.
+
+    A sum takes over the memory of its first term.
+    """
+
+    rows: int
+    sums: Floats
+    gram: Floats
+    together: Floats | int
+
+    def __add__(self, other: "Totals") -> "Totals":
+        if not (self.rows and other.rows):
+            return self if self.rows else other
+        self.gram += other.gram
+        return Totals(
+            self.rows + other.rows,
+            self.sums + other.sums,
+            self.gram,
+            self.together + other.together,
+        )
+
+    def covariance(self) -> Floats:
+        """The covariance matrix. It takes over the memory of ``gram``."""
+        mean = self.sums / self.rows
+        for first in range(0, len(mean), TILE):
+            self.gram[first : first + TILE] /= self.rows
+            self.gram[first : first + TILE] -= mean[first : first + TILE, None] * mean
+        return self.gram
+
+
+_NOTHING = Totals(0, np.zeros(0), np.zeros(0), 0)
+
+
+@kernel
+def _fill(columns: Floats, guess: Guess, spread: Floats) -> None:
+    """Replace each NaN by its conditional mean, and add its conditional covariance to ``spread``.
+
+    With precision K, missing m and observed o, these are μₘ - Kₘₘ⁻¹ Kₘₒ (xₒ - μₒ) and Kₘₘ⁻¹.
+    """
+    size = len(columns)
+    centred, missing, pull = np.empty(size), np.empty(size, np.int64), np.empty(size)
+    for row in range(columns.shape[1]):
+        k = 0
+        for i in range(size):
+            centred[i] = columns[i, row] - guess.mean[i]
+            if np.isnan(centred[i]):
+                centred[i], missing[k] = 0.0, i
+                k += 1
+        inverse = np.empty((k, k))
+        for i in range(k):
+            weights, total = guess.precision[missing[i]], 0.0
+            for j in range(size):
+                total += weights[j] * centred[j]
+            pull[i] = total
+            for j in range(k):
+                inverse[i, j] = weights[missing[j]]
+        pivot_row = np.empty(k)
+        for i in range(k):  # Gauss-Jordan, in place
+            pivot, inverse[i, i] = inverse[i, i], 1.0
+            for m in range(k):
+                pivot_row[m] = inverse[i, m] / pivot
+            for j in range(k):
+                target = inverse[j]
+                weight, target[i] = target[i], 0.0
+                for m in range(k):
+                    target[m] -= weight * pivot_row[m]
+            for m in range(k):
+                inverse[i, m] = pivot_row[m]
+        for i in range(k):
+            value = guess.mean[missing[i]]
+            for j in range(k):
+                value -= inverse[i, j] * pull[j]
+                spread[missing[i], missing[j]] += inverse[i, j]
+            columns[missing[i], row] = value
+
+
+def _pairwise_totals(terms: Terms, values: Floats) -> Totals:
+    """As if each pair of columns had been seen in every row."""
+    columns, count = terms.expand(values), values.shape[1]
+    if not np.isnan(sums := columns.sum(axis=1)).any():
+        return Totals(count, sums, gram_matrix(columns), count)
+    seen = ~np.isnan(values)
+    seen = np.vstack([seen, *(seen[a] & seen[b] for a, b in terms.pairs)], dtype=np.float32)
+    owner, together = terms.owners, gram_matrix(seen)
+    mean = np.nansum(columns, axis=1) / together.diagonal()[owner].clip(1)
+    gram = gram_matrix(np.nan_to_num(columns - mean[:, None], copy=False))
+    for i in range(len(gram)):
+        gram[i] = count * (gram[i] / together[owner[i], owner].clip(1) + mean[i] * mean)
+    return Totals(count, mean * count, gram, together[: terms.size, : terms.size])
+
+
+def _filled_totals(terms: Terms, guess: Guess, values: Floats) -> Totals:
+    """The totals of incomplete rows, which may be filled in where they lie."""
+    together = gram_matrix((~np.isnan(values)).astype(np.float32)).astype(float)
+    columns, spread = terms.expand(values), np.zeros_like(guess.precision)
+    _fill(columns, guess, spread)
+    return Totals(values.shape[1], columns.sum(axis=1), gram_matrix(columns) + spread, together)
+
+
+class _Step(NamedTuple):
+    """One pass of EM. Only the first adds up the complete rows, since no guess changes them."""
+
+    terms: Terms
+    guess: Guess | None
+    first: bool
+
+    def over(self, chunks: Iterable[Floats]) -> tuple[Totals, Totals]:
+        """The totals that are settled, and those that depend on the guess."""
+        settled = guessed = _NOTHING
+        for values in chunks:
+            if self.guess and (holed := np.isnan(values.sum(axis=0))).any():
+                guessed += _filled_totals(
+                    self.terms, self.guess, np.compress(holed, values, axis=1)
+                )
+                values = np.compress(~holed, values, axis=1)
+            if self.first and values.size:
+                settled += _pairwise_totals(self.terms, values)
+        return settled, guessed
+
+    def over_part(self, scale: Scale, part: Part) -> tuple[Totals, Totals]:
+        """The same for a part of the table, wherever it lies."""
+        return self.over(map(scale.apply, filter(len, part.chunks())))
+
+
+def _first_guess(terms: Terms, values: Floats) -> Guess:
+    """Independent columns, as the first rows show them."""
+    columns = terms.expand(values[:, :2000])
+    seen = (~np.isnan(columns)).sum(axis=1).clip(1)
+    mean = np.nansum(columns, axis=1) / seen
+    variance = np.nansum(columns * columns, axis=1) / seen - mean * mean
+    return Guess(mean, np.diag(1 / variance.clip(1e-3)))
+
+
+def _guess(mean: Floats, covariance: Floats, rows: int) -> Guess:
+    """Shrink toward independence as the columns begin to crowd the rows."""
+    ridge = 1e-7 + 0.1 * (len(covariance) / rows) ** 2
+    scale = np.sqrt(np.diag(covariance).clip(1e-12))
+    scales = np.outer(scale, scale)
+    precision = np.linalg.inv(covariance / scales + ridge * np.eye(len(scale))) / scales
+    return Guess(mean, precision)
+
+
+def _leap(path: Sequence[Floats], most: float) -> tuple[Floats, float]:
+    """Where three estimates are heading, and the length of that step (Varadhan and Roland, 2008).
+
+    EM moves a column that is seen in 1% of the rows by 1% of the way in a pass. An estimate is a
+    row of means above a covariance matrix.
+    """
+    first, bend = path[1] - path[0], path[2] - 2 * path[1] + path[0]
+    length = min(float(np.linalg.norm(first) / (np.linalg.norm(bend) + 1e-300)), most)
+    while length > 1.5:
+        further = path[0] + 2 * length * first + length**2 * bend
+        with suppress(np.linalg.LinAlgError):
+            np.linalg.cholesky(further[1:] + 1e-9 * np.eye(further.shape[1]))
+            return further, length
+        length /= 2
+    return path[2], 1.0
+
+
+def _maximise(
+    run: Callable[[_Step], Iterable[tuple[Totals, Totals]]],
+    step: _Step,
+    passes: int,
+    previous: Floats | None = None,
+) -> tuple[Totals, Floats]:
+    """Iterate EM until correlations move by a small part of their standard error."""
+    settled, path, steps = _NOTHING, list[Floats](), 0.0
+    for done in range(1, passes + 1):
+        guessed = _NOTHING
+        for more_settled, more_guessed in run(step):
+            settled, guessed = settled + more_settled, guessed + more_guessed
+        totals = guessed + settled
+        covariance, holes = totals.covariance(), 1 - np.min(totals.together) / totals.rows
+        if not guessed.rows or done == passes or (done == 3 and holes <= _FEW_HOLES):
+            break
+        scale = np.sqrt(np.diag(covariance).clip(1e-12))
+        moved = (
+            1.0
+            if previous is None
+            else np.abs((covariance - previous) / scale / scale[:, None]).max()
+        )
+        if moved * min(1.0, 3 * holes) < 0.05 / np.sqrt(totals.rows):
+            break
+        mean, previous = totals.sums / totals.rows, covariance
+        if holes > 0.5:
+            path.append(np.vstack([mean, covariance]))
+        if len(path) == 3:
+            # Getting there would overfit a column that has few rows for so many other columns.
+            further, taken = _leap(path, (totals.rows / len(covariance) ** 2 - steps) / 2)
+            path, steps, mean, previous = [further], steps + 2 * taken, further[0], further[1:]
+        step = _Step(step.terms, _guess(mean, previous, totals.rows), False)
+    return totals, covariance
+
+
+def summarise_table(
+    table: Table, values: Floats, terms: Terms, scale: Scale, executor: Executor | None
+) -> tuple[Moments, Floats | int]:
+    """The summary of all rows, and how many of them show each pair of variables.
+
+    ``values`` is the table's sample on ``scale``. Its parts are read if they have more rows.
+    """
+    modelled, guess = terms.blocks[-1] <= _MOST_MODELLED, None
+    if modelled and np.isnan(values.sum()):
+        announce("Filling in missing cells")
+        guess = _first_guess(terms, values)
+    totals, covariance = _maximise(
+        lambda step: [step.over([values])], _Step(terms, guess, True), 40
+    )
+    if table.rows > len(table.sample):
+        announce("Summarising the rows")
+        totals, covariance = _maximise(
+            lambda step: share_out(partial(step.over_part, scale), table.parts, executor),
+            _Step(
+                terms,
+                _guess(totals.sums / totals.rows, covariance, totals.rows) if modelled else None,
+                True,
+            ),
+            6,
+            covariance,
+        )
+    return moments_of(covariance, totals.rows, terms, totals.together), totals.together
+
+
+def moments_of(covariance: Floats, rows: int, terms: Terms, together: Floats | int) -> Moments:
+    """Turn a covariance matrix, in place, into a summary."""
+    variance = np.diag(covariance)
+    scale = np.where(variance > 1e-14, variance, np.inf) ** -0.5
+    covariance *= scale
+    covariance *= scale[:, None]
+    np.fill_diagonal(covariance, 1)
+    scarcity = np.zeros((0, 0), np.float32)
+    if isinstance(together, np.ndarray) and together.min() < (1 - _FEW_HOLES) * rows:
+        scarcity = (rows / np.maximum(together - 4, 1e-3, dtype=np.float32)).astype(np.float32)
+    pairs = np.array(terms.pairs, np.int64).reshape(-1, 2)
+    linear = len(covariance) == terms.size
+    return Moments(covariance, terms.blocks, pairs, scarcity, float(rows), terms.size, linear)
