@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from graphoid import Dag, Edge, Fit, Mark, Note, Pag, Pattern, Result, Statement
-from graphoid.analysis.result import Evidence, Shares
 from graphoid.diagnostics.fit import Violation
+from graphoid.results.evidence import Evidence, Shares
 from graphoid.tables.table import Column
 
 AWKWARD = (

@@ -11,8 +11,8 @@ import pytest
 import graphoid as gd
 from graphoid.analysis.bootstrap import with_bootstrap
 from graphoid.analysis.found import Found
-from graphoid.analysis.result import Evidence
 from graphoid.core._runtime.progress import listening
+from graphoid.results.evidence import Evidence
 from graphoid.stats.halves import Halves
 from graphoid.stats.simulation.sampling import random_dag, sample_equations
 from graphoid.tables import batches, survey

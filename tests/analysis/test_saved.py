@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from graphoid import Dag, Fit, InputError, Note, Pattern, Result, Statement, read_result
-from graphoid.analysis.result import Evidence, Shares
-from graphoid.analysis.saved import to_json
 from graphoid.diagnostics.fit import Violation
+from graphoid.results.evidence import Evidence, Shares
+from graphoid.results.serial import to_json
 from graphoid.tables.table import Column
 
 STORED = Path(__file__).with_name("result_format_1.json")

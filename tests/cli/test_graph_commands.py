@@ -15,7 +15,7 @@ from graphoid import (
     read_graph,
     read_result,
 )
-from graphoid.analysis.saved import to_json
+from graphoid.results.serial import to_json
 
 FILES = {
     "wet.txt": "rain, pipe -> wet -> slip",

@@ -6,11 +6,11 @@ import pytest
 
 import made_results as made
 from graphoid import Admg, Dag, Fit, Pag, Pattern, Result, Statement, UndirectedGraph
-from graphoid.analysis.result import Evidence, Shares
 from graphoid.core.names import quote
 from graphoid.diagnostics.fit import Violation
 from graphoid.report.links import percent
 from graphoid.report.terminal import fit_text, result_text
+from graphoid.results.evidence import Evidence, Shares
 
 
 def line_with(text, part):

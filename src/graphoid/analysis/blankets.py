@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from graphoid.analysis.markov import link_evidence, network_of
-from graphoid.analysis.result import Evidence, signed
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
@@ -12,6 +11,7 @@ from graphoid.core.names import quote, unknown_name
 from graphoid.core.notes import Note
 from graphoid.discovery.search.dag_learning import learn_dag
 from graphoid.discovery.search.markov_learning import surroundings
+from graphoid.results.evidence import Evidence, signed
 from graphoid.stats.preparation import prepare
 from graphoid.stats.preprocess.treatment import sign_notes, treatment_notes
 from graphoid.tables.reading import read_table

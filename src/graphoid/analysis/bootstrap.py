@@ -12,12 +12,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from graphoid.analysis.found import Found
-from graphoid.analysis.result import Evidence, Result, Shares
+from graphoid.analysis.result import Result
 from graphoid.core._runtime.progress import announce, listening
 from graphoid.core._runtime.threads import single_threaded_blas, thread_count, thread_map
 from graphoid.core.errors import InputError
 from graphoid.core.notes import Note
 from graphoid.graphs.graph import ARROW, Edge, Graph
+from graphoid.results.evidence import Evidence, Shares
 from graphoid.stats.halves import Halves
 from graphoid.stats.sample import RowSample
 from graphoid.tables.table import Table

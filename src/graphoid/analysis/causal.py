@@ -7,7 +7,6 @@ from functools import partial
 from graphoid.analysis.disagreements import disagreements
 from graphoid.analysis.found import Found
 from graphoid.analysis.hidden_hints import hidden_cause_notes
-from graphoid.analysis.result import Evidence
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Complete, NoGraphFound, UnmetKnowledge
 from graphoid.core.names import listed
@@ -22,6 +21,7 @@ from graphoid.discovery.search.polytree_learning import best_polytree
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.graph import Graph
 from graphoid.graphs.properties import is_polytree
+from graphoid.results.evidence import Evidence
 from graphoid.stats.sample import NumericSample, Sample
 from graphoid.tables.table import Table
 

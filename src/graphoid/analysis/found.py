@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from graphoid.analysis.result import Evidence
 from graphoid.core.notes import Note
 from graphoid.diagnostics.fit import Fit
 from graphoid.graphs.graph import Graph
 from graphoid.graphs.separation import SeparatingGraph
+from graphoid.results.evidence import Evidence
 from graphoid.stats.sample import Sample
 from graphoid.tables.table import Table
 

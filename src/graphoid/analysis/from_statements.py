@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from graphoid.analysis.result import Evidence, Result
+from graphoid.analysis.result import Result
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Links, Listing, Tiers, cited
@@ -16,6 +16,7 @@ from graphoid.discovery.background.graph_solver import Family
 from graphoid.discovery.background.settling import Settled, settle
 from graphoid.discovery.background.unmet import refuse_contradictions, why_unmet
 from graphoid.graphs.properties import is_polytree
+from graphoid.results.evidence import Evidence
 
 _FAMILIES: dict[str, Family] = {
     "auto": "dag",

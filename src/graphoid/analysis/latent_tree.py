@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import chdtrc
 
 from graphoid.analysis.found import Found
-from graphoid.analysis.result import Evidence
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import listed, quote
@@ -21,6 +20,7 @@ from graphoid.discovery.latent.forest import Forest, Link
 from graphoid.discovery.latent.grouping import Grouping
 from graphoid.discovery.latent.polytree import LatentPolytree, exact_polytree
 from graphoid.graphs.dag import Dag, Pattern
+from graphoid.results.evidence import Evidence
 from graphoid.stats.citests.tetrads import correlations_of, unsuitable
 from graphoid.stats.sample import MatrixSample, RowSample, Sample
 from graphoid.tables.table import Table

@@ -7,13 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from graphoid import __version__
-from graphoid.analysis.result import Result, signed
+from graphoid.analysis.result import Result
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import listed
 from graphoid.formats.knowledge_files import read_knowledge
+from graphoid.results.evidence import signed
 
 if TYPE_CHECKING:
     from graphoid.analysis.found import Found

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from graphoid.analysis.found import Found
-from graphoid.analysis.result import Evidence
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Links, Listing, UnmetKnowledge
 from graphoid.core.names import listed
@@ -19,6 +18,7 @@ from graphoid.discovery.search.learned import Learned
 from graphoid.discovery.search.markov_learning import markov_links
 from graphoid.discovery.search.ordering import NO_RULES
 from graphoid.graphs.kinds import UndirectedGraph
+from graphoid.results.evidence import Evidence
 from graphoid.stats.sample import Sample
 from graphoid.stats.sufficient.summary import MOST_PARENTS
 from graphoid.tables.table import Table

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from graphoid.analysis.found import Found
-from graphoid.analysis.result import Evidence
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Line, Links, Listing, Tiers, UnmetKnowledge
 from graphoid.core.names import listed
@@ -19,6 +18,7 @@ from graphoid.discovery.search.dag_learning import learn_dag
 from graphoid.discovery.search.dag_search import relearned
 from graphoid.discovery.search.learned import Learned
 from graphoid.graphs.kinds import Admg, Pag
+from graphoid.results.evidence import Evidence
 from graphoid.stats.sample import Sample
 from graphoid.tables.table import Table
 

@@ -24,9 +24,9 @@ def check(
         Print one JSON object.
     """
     from graphoid.analysis import checking
-    from graphoid.analysis.saved import fit_to_json
     from graphoid.report.progress import showing_progress
     from graphoid.report.terminal import fit_text
+    from graphoid.results.serial import fit_to_json
 
     with showing_progress():
         fit = checking.check(graph, data, **table.arguments())

@@ -52,13 +52,13 @@ def interview(
         interview_for_directions,
         interview_for_polytree,
     )
-    from graphoid.analysis.saved import to_json
     from graphoid.cli.prompt import Prompt
     from graphoid.core.errors import InputError
     from graphoid.core.files import check_output
     from graphoid.formats.knowledge_files import read_knowledge
     from graphoid.report.saving import check_destination, save
     from graphoid.report.terminal import result_text
+    from graphoid.results.serial import to_json
 
     if data and variables:
         raise InputError("With --data the variables are its columns. Choose some with --columns.")

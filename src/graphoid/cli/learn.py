@@ -57,9 +57,9 @@ def learn(
     """
     from graphoid.analysis import learning
     from graphoid.analysis.cluster import executor_at
-    from graphoid.analysis.saved import to_json
     from graphoid.report.progress import showing_progress
     from graphoid.report.terminal import result_text
+    from graphoid.results.serial import to_json
 
     if data is None and table != PLAIN_TABLE:
         raise InputError("The options for reading a table need a table.")

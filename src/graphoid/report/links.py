@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from graphoid.analysis.result import Evidence, Result, Shares
 from graphoid.core.names import quote
 from graphoid.graphs.graph import Edge, Graph
+from graphoid.results.data import ResultData
+from graphoid.results.evidence import Evidence, Shares
 
 _SIGNS = "Plus: the two rise together. Minus: one falls as the other rises."
 STRENGTH = f"Strength runs from 0 to 1, like a partial correlation. {_SIGNS}"
@@ -72,20 +73,20 @@ def meanings(graph: Graph) -> dict[str, Meaning]:
     }
 
 
-def graph_of(subject: Result | Graph) -> Graph:
+def graph_of(subject: ResultData | Graph) -> Graph:
     """A result's graph, or the graph itself."""
-    return subject.graph if isinstance(subject, Result) else subject
+    return subject.graph if isinstance(subject, ResultData) else subject
 
 
-def evidence_of(subject: Result | Graph) -> Mapping[Edge, Evidence]:
+def evidence_of(subject: ResultData | Graph) -> Mapping[Edge, Evidence]:
     """Each edge with its evidence, which is blank for a bare graph."""
     edges = graph_of(subject).edges
-    if isinstance(subject, Result) and subject.evidence:
+    if isinstance(subject, ResultData) and subject.evidence:
         return dict(zip(edges, subject.evidence, strict=True))
     return {edge: Evidence(edge.a, edge.b) for edge in edges}
 
 
-def strength_key(result: Result) -> str:
+def strength_key(result: ResultData) -> str:
     """How to read the result's strengths."""
     return _TREE_STRENGTH if result.structure == "latent-tree" else STRENGTH
 

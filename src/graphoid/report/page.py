@@ -8,17 +8,18 @@ from pathlib import PurePath
 
 import jinja2
 
-from graphoid.analysis.result import Evidence, Result
 from graphoid.core.names import Names, listed
 from graphoid.report import links, pictures, plots, sentences, styles
 from graphoid.report.graphviz import NoGraphviz
 from graphoid.report.sentences import printable
+from graphoid.results.data import ResultData
+from graphoid.results.evidence import Evidence
 
 _FINE_PLOTS = 500  # with more edges the plots are coarser, to keep the file small
 _LISTED = 200
 
 
-def report_html(result: Result, *, around: Names | None = None, depth: int = 1) -> str:
+def report_html(result: ResultData, *, around: Names | None = None, depth: int = 1) -> str:
     """Write the page. ``around`` and ``depth`` limit its picture, as in ``pictures.picture``."""
     graph = result.graph
     view = pictures.view_of(graph, around, depth)
@@ -70,7 +71,7 @@ def _setting(value: object) -> str:
     return "\n".join(map(printable, text.splitlines()))
 
 
-def _axes(result: Result) -> Mapping[str, plots.Axis]:
+def _axes(result: ResultData) -> Mapping[str, plots.Axis]:
     """The bins of each column that has an edge, if there are rows to plot."""
     if result.sample is None:
         return {}
@@ -91,7 +92,7 @@ def _facts(evidence: Evidence) -> list[tuple[str, str]]:
     return [(name, text) for name, text in facts.items() if text]
 
 
-def _data(result: Result) -> dict[str, object]:
+def _data(result: ResultData) -> dict[str, object]:
     """What the page's scripts need. Nodes and edges are in the order of their ids in the SVG."""
     graph = result.graph
     names = sorted(graph.nodes)

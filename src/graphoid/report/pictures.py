@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 
-from graphoid.analysis.result import Evidence, Result
 from graphoid.core.errors import InputError
 from graphoid.core.names import Names, as_names, listed
 from graphoid.graphs.graph import Graph
@@ -12,6 +11,8 @@ from graphoid.report import layout, links, sentences, styles
 from graphoid.report.graphviz import Canvas, NoGraphviz, label, new_canvas, render
 from graphoid.report.sentences import count
 from graphoid.report.terminal import result_text
+from graphoid.results.data import ResultData
+from graphoid.results.evidence import Evidence
 
 Form: TypeAlias = Literal["svg", "png", "pdf"]
 
@@ -47,7 +48,7 @@ def view_of(graph: Graph, around: Names | None = None, depth: int = 1) -> View:
 
 
 def picture(
-    subject: Result | Graph, form: Form = "svg", *, around: Names | None = None, depth: int = 1
+    subject: ResultData | Graph, form: Form = "svg", *, around: Names | None = None, depth: int = 1
 ) -> bytes:
     """Draw a graph with its legend, and a result with its evidence and verdict too.
 
@@ -56,8 +57,10 @@ def picture(
     graph = links.graph_of(subject)
     view = view_of(graph, around, depth)
     canvas, (width, height) = _arranged(subject, view)
-    captions = [sentences.verdict(subject).headline] if isinstance(subject, Result) else []
-    captions += [sentences.INCOMPLETE] if isinstance(subject, Result) and subject.questions else []
+    captions = [sentences.verdict(subject).headline] if isinstance(subject, ResultData) else []
+    captions += (
+        [sentences.INCOMPLETE] if isinstance(subject, ResultData) and subject.questions else []
+    )
     captions += _captions(subject, view, canvas)
     keys = styles.legend(subject, view.names)
     scale = max(1, width / 1100, height / 1500)
@@ -68,7 +71,7 @@ def picture(
     return _tidy_svg(drawn, _titles(graph)).encode() if form == "svg" else drawn
 
 
-def bare_svg(result: Result, view: View) -> tuple[str, list[str]]:
+def bare_svg(result: ResultData, view: View) -> tuple[str, list[str]]:
     """The graph without its legend, and its captions.
 
     The ``i``-th node by name has the id ``n{i}``, and the ``i``-th edge the id ``e{i}``.
@@ -86,16 +89,16 @@ def key_svg(key: styles.Key) -> str:
     return _tidy_svg(render(canvas, "svg"), {})
 
 
-def notebook_bundle(subject: Result | Graph) -> dict[str, str]:
+def notebook_bundle(subject: ResultData | Graph) -> dict[str, str]:
     """What a notebook shows: the picture, and text for where it cannot be shown."""
-    text = result_text(subject) if isinstance(subject, Result) else repr(subject)
+    text = result_text(subject) if isinstance(subject, ResultData) else repr(subject)
     try:
         return {"text/plain": text, "image/svg+xml": picture(subject).decode()}
     except NoGraphviz as error:
         return {"text/plain": f"{text}\n\n{error}"}
 
 
-def _arranged(subject: Result | Graph, view: View) -> tuple[Canvas, layout.Size]:
+def _arranged(subject: ResultData | Graph, view: View) -> tuple[Canvas, layout.Size]:
     """Lay out the view. Users' names are only ever labels, and never Graphviz's identifiers."""
     graph = links.graph_of(subject)
     canvas = new_canvas(pad=0.2)
@@ -131,7 +134,7 @@ def _figures(evidence: Evidence) -> str:
     return "".join(f"  {line} \\l" for line in lines if line)
 
 
-def _captions(subject: Result | Graph, view: View, canvas: Canvas) -> list[str]:
+def _captions(subject: ResultData | Graph, view: View, canvas: Canvas) -> list[str]:
     captions = [view.caption] if view.caption else []
     if layout.is_labelled(canvas):
         resampled = any(evidence.shares for evidence in links.evidence_of(subject).values())

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from graphoid.analysis.result import Result
-from graphoid.analysis.saved import to_json
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike, check_output, write_file
 from graphoid.core.names import Names
@@ -13,6 +11,8 @@ from graphoid.formats.graph_files import WRITTEN_EXTENSIONS, write_graph
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.report.graphviz import new_canvas
 from graphoid.report.pictures import Form, picture
+from graphoid.results.data import ResultData
+from graphoid.results.serial import to_json
 
 _PICTURES: dict[str, Form] = {".svg": "svg", ".png": "png", ".pdf": "pdf"}
 EXTENSIONS = (".html", *_PICTURES, *WRITTEN_EXTENSIONS)
@@ -37,7 +37,7 @@ def is_drawn(path: PathLike) -> bool:
 
 
 def save(
-    subject: Result | SeparatingGraph,
+    subject: ResultData | SeparatingGraph,
     path: PathLike,
     *,
     inputs: Iterable[PathLike] = (),
@@ -50,9 +50,11 @@ def save(
     knowledge that a result was learned from. ``around`` limits a picture, also the report's, to the
     variables within ``depth`` edges of the named ones. Other files always hold the whole graph.
     """
-    if not isinstance(subject, Result | SeparatingGraph):
+    if not isinstance(subject, ResultData | SeparatingGraph):
         raise InputError(f"Expected a result or a graph to save, not a {type(subject).__name__}.")
-    result = subject if isinstance(subject, Result) else Result(subject, subject.kind, Fit())
+    result = (
+        subject if isinstance(subject, ResultData) else ResultData(subject, subject.kind, Fit())
+    )
     inputs = [*inputs, *result.sources]
     check_destination(path, inputs)
 

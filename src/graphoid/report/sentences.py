@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from graphoid.analysis.result import Result
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.fit import MOST_VIOLATIONS, NEGLIGIBLE, Fit, Violation
+from graphoid.results.data import ResultData
 
 VIOLATIONS = (
     "The graph says that these are independent, and the data disagree. "
@@ -82,7 +82,7 @@ def fit_verdict(fit: Fit, latent: bool) -> Verdict:
     return Verdict("fails", "The data contradict this graph.", detail)
 
 
-def verdict(result: Result) -> Verdict:
+def verdict(result: ResultData) -> Verdict:
     """The fit's verdict, or that there were no data to give one."""
     if result.rows or result.fit.tested:
         return fit_verdict(
@@ -94,7 +94,7 @@ def verdict(result: Result) -> Verdict:
     return Verdict("untested", "No data have tested this graph.", detail.rstrip())
 
 
-def overview(result: Result) -> str:
+def overview(result: ResultData) -> str:
     """What kind of graph this is, and how large."""
     graph = result.graph
     text = f"{_STRUCTURES.get(result.structure, 'Graph')} of "
@@ -104,7 +104,7 @@ def overview(result: Result) -> str:
     return text + (f", from {count(result.rows, 'row')}." if result.rows else ".")
 
 
-def polytree_answer(result: Result) -> str:
+def polytree_answer(result: ResultData) -> str:
     """Say whether a polytree explains the input. It is empty if nobody asked."""
     source = "the data" if result.rows else "the statements"
     asked = result.settings.get("structure") == "polytree"
@@ -120,7 +120,7 @@ def polytree_answer(result: Result) -> str:
     return answer
 
 
-def assumptions(result: Result) -> str:
+def assumptions(result: ResultData) -> str:
     """What must be true for the graph to mean what it says."""
     graph = result.graph
     general = "no feedback and no effects that cancel exactly"

@@ -6,9 +6,10 @@ confidence, and blue what knowledge supplied.
 
 from typing import NamedTuple, TypeAlias
 
-from graphoid.analysis.result import Evidence, Result
 from graphoid.graphs.graph import ARROW, CIRCLE, SYMBOLS, TAIL, Edge, Graph
 from graphoid.report import links
+from graphoid.results.data import ResultData
+from graphoid.results.evidence import Evidence
 
 Attributes: TypeAlias = dict[str, object]
 
@@ -74,7 +75,7 @@ def edge_style(edge: Edge, evidence: Evidence, kind: str) -> Attributes:
     }
 
 
-def legend(subject: Result | Graph, names: set[str]) -> list[Key]:
+def legend(subject: ResultData | Graph, names: set[str]) -> list[Key]:
     """Explain each look that occurs among the named nodes, and no other."""
     graph = links.graph_of(subject)
     drawn = {

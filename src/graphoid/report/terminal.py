@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from graphoid.analysis.result import Evidence, Result
 from graphoid.core.names import listed
 from graphoid.diagnostics.fit import Fit
 from graphoid.graphs.graph import Graph
 from graphoid.report import links, sentences
 from graphoid.report.sentences import count
+from graphoid.results.data import ResultData
+from graphoid.results.evidence import Evidence
 
 _ALL_EDGES = 120  # a graph with more shows only its strongest
 _STRONGEST_EDGES = 40
@@ -17,7 +18,7 @@ _NAMES = 20
 _WIDEST_PADDING = 48  # one very long name must not push every other line aside
 
 
-def result_text(result: Result) -> str:
+def result_text(result: ResultData) -> str:
     """Describe a result: the verdict, the edges, what contradicts them, and the assumptions."""
     verdict = sentences.verdict(result)
     opening = [verdict.headline, verdict.detail]
@@ -69,7 +70,7 @@ def _section(heading: str, rows: Sequence[Sequence[str]], most: int = _ENTRIES) 
     return [heading, *_aligned(rows[:most]), *rest]
 
 
-def _edges(result: Result) -> Iterator[list[str]]:
+def _edges(result: ResultData) -> Iterator[list[str]]:
     """One paragraph for each kind of edge, and one on how to read the figures."""
     evidence = links.evidence_of(result)
     measured = any(each.strength is not None for each in evidence.values())
@@ -125,7 +126,7 @@ def _objections(fit: Fit) -> Iterator[list[str]]:
     yield _section(sentences.UNNEEDED, [(f"between {listed(pair)}",) for pair in fit.unneeded])
 
 
-def _variables(result: Result) -> list[str]:
+def _variables(result: ResultData) -> list[str]:
     graph = result.graph
     groups = {
         kind: [column.name for column in result.columns if column.kind == kind]
