@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 from graphoid import InputError, LimitError, read_table
-from graphoid.tables import files, sampling, survey
+from graphoid.tables import sampling, survey
+from graphoid.tables.io import files
 
 
 @pytest.fixture

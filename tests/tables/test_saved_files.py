@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from graphoid import InputError, read_table
-from graphoid.tables import delimited, files
+from graphoid.tables.io import delimited, files
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, cast
 
 from cyclopts import Parameter
 
 from graphoid.cli.arguments import split_names
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed
+from graphoid.tables.request import ReadOptions
 
 if TYPE_CHECKING:
     from graphoid.tables.table import Covariance, Table
@@ -73,7 +74,7 @@ class TableOptions:
 
         return read_table(data, **self.arguments())
 
-    def arguments(self) -> dict[str, Any]:
+    def arguments(self) -> ReadOptions:
         """The options that were given, as ``read_table`` takes them."""
         categorical, continuous = split_names(*self.categorical), split_names(*self.continuous)
         if both := sorted(set(categorical) & set(continuous)):
@@ -89,7 +90,7 @@ class TableOptions:
         }
         for name in ("counts", "rows", "separator", "decimal", "header", "sheet"):
             given[name] = getattr(self, name)
-        return {name: value for name, value in given.items() if value is not None}
+        return cast(ReadOptions, {name: said for name, said in given.items() if said is not None})
 
 
 PLAIN_TABLE = TableOptions()

@@ -35,16 +35,29 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that ``word`` is most likely a misspelling of, if any is close."""
+    by_folded = {candidate.casefold(): candidate for candidate in sorted(known)}
+    close = difflib.get_close_matches(word.casefold(), by_folded, n=1)
+    return by_folded[close[0]] if close else None
+
+
+def unknown_choice(what: str, value: object, choices: Sequence[str]) -> InputError:
+    """Build the error for an option or a value that does not exist, with the nearest as a hint."""
+    near = nearest(str(value), choices)
+    hint = f"Did you mean {near!r}? " if near else ""
+    *others, last = map(repr, choices)
+    allowed = f"{', '.join(others)} or {last}" if others else last
+    return InputError(f"There is no {what} {quote(str(value))}. {hint}Use {allowed}.")
+
+
 def unknown_name(name: object, known: Iterable[str], place: str = "") -> InputError:
     """Build the error for a name that is not among ``known``, with the nearest one as a hint."""
     if not isinstance(name, str):
         return InputError(f"A variable's name is text, so write {str(name)!r} and not {name!r}.")
-    by_folded = {candidate.casefold(): candidate for candidate in sorted(known)}
-    nearest = difflib.get_close_matches(name.casefold(), by_folded, n=1)
-    if nearest:
-        hint = f"Did you mean {quote(by_folded[nearest[0]])}?"
-    else:
-        hint = f"The variables are {listed(list(by_folded.values()))}."
+    names = sorted(known)
+    near = nearest(name, names)
+    hint = f"Did you mean {quote(near)}?" if near else f"The variables are {listed(names)}."
     message = f"There is no variable named {quote(name)}. {hint}"
     return InputError(f"{place}: {message}" if place else message)
 

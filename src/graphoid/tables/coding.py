@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphoid.tables.batches import WORD, Piece
-from graphoid.tables.kinds import Typing
 from graphoid.tables.table import Cells
+from graphoid.tables.typing.kinds import Typing
 
 
 class Coding:

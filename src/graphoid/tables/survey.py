@@ -14,9 +14,7 @@ from graphoid.core.errors import InputError
 from graphoid.tables.batches import WORD, Batch, Piece, Source, hold
 from graphoid.tables.coding import CodedPart, Coding
 from graphoid.tables.counts import refuse_frequency_table, with_counts
-from graphoid.tables.kinds import Typing, decide
-from graphoid.tables.matrix import refuse_matrix
-from graphoid.tables.profile import Profile
+from graphoid.tables.io.matrix import refuse_matrix
 from graphoid.tables.request import Request
 from graphoid.tables.sampling import (
     Hashes,
@@ -29,6 +27,8 @@ from graphoid.tables.sampling import (
 )
 from graphoid.tables.spelling import parse_number
 from graphoid.tables.table import Cells, Table
+from graphoid.tables.typing.kinds import Typing, decide
+from graphoid.tables.typing.profile import Profile
 
 
 def survey(source: Source, request: Request, executor: Executor | None) -> Table:

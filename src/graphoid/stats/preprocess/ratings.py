@@ -11,9 +11,9 @@ import numpy as np
 from graphoid.core._runtime.kernels import Floats
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
-from graphoid.tables.remarks import column_notes
 from graphoid.tables.request import CATEGORICAL
 from graphoid.tables.table import Column, Table
+from graphoid.tables.typing.remarks import column_notes
 
 _FEWEST_POINTS, _MOST_POINTS = 5, 11
 _FEWEST_ITEMS = 3

@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from graphoid.tables.batches import Declared, Source
-from graphoid.tables.ladders import usual_order
-from graphoid.tables.profile import FEW_FRACTIONS, Profile, Tally
 from graphoid.tables.request import MAX_LEVELS, Request
 from graphoid.tables.spelling import MARKERS, NUMBER_MARKERS, Spelling, shown
+from graphoid.tables.typing.ladders import usual_order
+from graphoid.tables.typing.profile import FEW_FRACTIONS, Profile, Tally
 
 _REGIONS = frozenset({"EMEA", "APAC", "LATAM", "EU"})
 

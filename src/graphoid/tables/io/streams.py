@@ -53,10 +53,7 @@ class File:
         with ExitStack() as stack:
             raw = stack.enter_context(self.open())
             plain = gzip.GzipFile(fileobj=raw) if self.compressed else raw
-            try:
-                text = stack.enter_context(io.TextIOWrapper(plain, encoding=codec))
-            except LookupError:
-                raise InputError(f"There is no text encoding named {encoding!r}.") from None
+            text = stack.enter_context(io.TextIOWrapper(plain, encoding=codec))
             try:
                 yield text, raw
             except UnicodeError:

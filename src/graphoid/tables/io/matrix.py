@@ -10,8 +10,8 @@ from graphoid.core.errors import InputError
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.tables.batches import WORD, Source, numbered_names
-from graphoid.tables.layout import find_decimal
-from graphoid.tables.records import Record
+from graphoid.tables.io.layout import find_decimal
+from graphoid.tables.io.records import Record
 from graphoid.tables.request import Request, option
 from graphoid.tables.spelling import is_number, parse_number
 from graphoid.tables.table import Cells, Covariance
@@ -152,8 +152,6 @@ def _completed(cells: Cells) -> Cells:
 
 def covariance(names: Sequence[str], cells: Cells, rows: int, request: Request) -> Covariance:
     """Check a matrix, complete it, and keep the variables that were asked for."""
-    if isinstance(rows, bool) or rows != int(rows) or rows < 4:
-        raise InputError(f"The number of rows is {rows!r}. It must be a whole number from 4.")
     if request.counts or "categorical" in request.kinds.values():
         raise InputError("A correlation or covariance matrix has no counts or categories.")
     cells = _completed(cells)

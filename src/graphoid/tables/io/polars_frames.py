@@ -10,7 +10,7 @@ import polars as pl
 from graphoid.core.errors import InputError
 from graphoid.core.names import quote
 from graphoid.tables.batches import HUGE, Declared, Source, Words
-from graphoid.tables.frames import held_source
+from graphoid.tables.io.frames import held_source
 from graphoid.tables.request import Request, option
 from graphoid.tables.spelling import Spelling
 from graphoid.tables.table import Cells

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
-from graphoid.tables.facts import Facts
 from graphoid.tables.request import CONTINUOUS, Request, option
 from graphoid.tables.spelling import MARKERS
+from graphoid.tables.typing.facts import Facts
 
 _KEEP = f"Use {option('keep')} to include such a column."
 _TEXTS = {

@@ -13,15 +13,15 @@ from graphoid.core.errors import InputError
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
 from graphoid.tables.batches import Batch, Source, batch_rows
-from graphoid.tables.delimited import Delimited, read_head
-from graphoid.tables.layout import find_layout
-from graphoid.tables.matrix import refuse_matrix_text
-from graphoid.tables.polars_frames import declared_orders, declared_types, frame_cells, spellings
-from graphoid.tables.records import Record
+from graphoid.tables.io.delimited import Delimited, read_head
+from graphoid.tables.io.layout import find_layout
+from graphoid.tables.io.matrix import refuse_matrix_text
+from graphoid.tables.io.polars_frames import declared_orders, declared_types, frame_cells, spellings
+from graphoid.tables.io.records import Record
+from graphoid.tables.io.streams import File
 from graphoid.tables.request import Request
 from graphoid.tables.sampling import sample_size
 from graphoid.tables.spelling import Spelling
-from graphoid.tables.streams import File
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNREAD = (
@@ -69,7 +69,7 @@ def read_records(file: File, request: Request) -> tuple[list[Record], str] | Non
     if file.starts_with(b"PAR1"):
         return None
     if file.starts_with(*_WORKBOOK):
-        from graphoid.tables.workbooks import sheet_records
+        from graphoid.tables.io.workbooks import sheet_records
 
         return sheet_records(file, request), "\t"
     return read_head(file, request, whole=True)
@@ -84,7 +84,7 @@ def _open(file: File, request: Request, order: Sequence[str] | None) -> Source:
     if file.starts_with(b"PAR1"):
         return _open_parquet(file, request, order)
     if file.starts_with(*_WORKBOOK):
-        from graphoid.tables.workbooks import open_workbook
+        from graphoid.tables.io.workbooks import open_workbook
 
         return open_workbook(file, request)
     records, separator = read_head(file, request)

@@ -9,13 +9,13 @@ from graphoid.core.errors import InputError
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.tables.batches import Batch, Source, hold
-from graphoid.tables.delimited import without_filler
-from graphoid.tables.layout import find_layout, footer_length
-from graphoid.tables.matrix import refuse_matrix_text
-from graphoid.tables.polars_frames import frame_cells, spellings
-from graphoid.tables.records import Record
+from graphoid.tables.io.delimited import without_filler
+from graphoid.tables.io.layout import find_layout, footer_length
+from graphoid.tables.io.matrix import refuse_matrix_text
+from graphoid.tables.io.polars_frames import frame_cells, spellings
+from graphoid.tables.io.records import Record
+from graphoid.tables.io.streams import File
 from graphoid.tables.request import Request, option
-from graphoid.tables.streams import File
 
 _HEAD_ROWS = 200
 

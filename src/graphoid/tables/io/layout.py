@@ -9,7 +9,7 @@ from itertools import islice, pairwise
 from graphoid.core.errors import InputError
 from graphoid.core.notes import Note
 from graphoid.tables.batches import numbered_names
-from graphoid.tables.records import Record, ragged
+from graphoid.tables.io.records import Record, ragged
 from graphoid.tables.request import Request, option
 from graphoid.tables.spelling import NUMBER_MARKERS, is_number, parse_number
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.names import quote
-from graphoid.tables.facts import Facts
-from graphoid.tables.profile import FEW_FRACTIONS, not_finite
 from graphoid.tables.request import CATEGORICAL, MAX_LEVELS, Request, option
 from graphoid.tables.spelling import CLOCK, DATE
 from graphoid.tables.table import Kind
+from graphoid.tables.typing.facts import Facts
+from graphoid.tables.typing.profile import FEW_FRACTIONS, not_finite
 
 # The other columns settle the last two: "codes" are many whole numbers from about 0, which may be
 # categories or amounts, and a "run" holds consecutive numbers, which may be IDs or ranks.

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from graphoid.core.notes import Note
 from graphoid.tables.batches import Source
-from graphoid.tables.facts import Facts, column_facts
-from graphoid.tables.profile import Profile
-from graphoid.tables.remarks import column_notes, level_remarks, marker_notes
 from graphoid.tables.request import Request
-from graphoid.tables.roles import Role, column_role, is_bell
 from graphoid.tables.table import Column
+from graphoid.tables.typing.facts import Facts, column_facts
+from graphoid.tables.typing.profile import Profile
+from graphoid.tables.typing.remarks import column_notes, level_remarks, marker_notes
+from graphoid.tables.typing.roles import Role, column_role, is_bell
 
 _MOST_IDS = 2
 

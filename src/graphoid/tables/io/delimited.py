@@ -15,12 +15,12 @@ import polars as pl
 from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import InputError
 from graphoid.tables.batches import Batch
-from graphoid.tables.layout import Layout, footer_length
-from graphoid.tables.polars_frames import frame_cells
-from graphoid.tables.records import BLANKS, Record, find_separator, ragged, split_records
+from graphoid.tables.io.layout import Layout, footer_length
+from graphoid.tables.io.polars_frames import frame_cells
+from graphoid.tables.io.records import BLANKS, Record, find_separator, ragged, split_records
+from graphoid.tables.io.streams import File
 from graphoid.tables.request import Request
 from graphoid.tables.spelling import Spelling
-from graphoid.tables.streams import File
 
 _BLOCK = 2**22
 _BLOCK_PER_COLUMN = 2**12

@@ -34,7 +34,7 @@ def open_frame(data: Any, request: Request) -> Source:
     if isinstance(data, np.ndarray | list | tuple):
         return _open_array(data, request)
     if hasattr(data, "__arrow_c_stream__") or hasattr(data, "collect_schema"):
-        from graphoid.tables.polars_frames import open_polars
+        from graphoid.tables.io.polars_frames import open_polars
 
         return open_polars(data, request)
     raise InputError(

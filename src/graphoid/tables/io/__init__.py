@@ -1,0 +1,1 @@
+"""Opening text files, workbooks, Parquet files and frames as batches of untyped cells."""
