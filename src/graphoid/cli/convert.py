@@ -64,7 +64,9 @@ def convert(
     paths = (*targets, *output)
     check_view(around, depth, not to and any(map(is_drawn, paths)))
     subject = read_saved(source, source_format, kind=kind)
-    inputs = [str(source), *(subject.sources if isinstance(subject, Result) else ())]
+    learned_from = subject.sources if isinstance(subject, Result) else ()
+    inputs: list[str | Path] = [source, *learned_from]
+    inputs += (source.parent / path for path in learned_from)  # where it was most likely made
     graph = subject.graph if isinstance(subject, Result) else subject
     if isinstance(subject, Result) and subject.questions:
         print(f"graphoid: {INCOMPLETE}", file=sys.stderr)

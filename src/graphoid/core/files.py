@@ -36,10 +36,28 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     if not Path(path).parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
     for source in inputs:
-        if os.path.exists(path) and os.path.exists(source) and os.path.samefile(path, source):
-            raise InputError(
-                f"Writing {path} would destroy the input {source}. Choose another name."
-            )
+        if _same_file(path, source):
+            name = "standard input" if os.fspath(source) == "-" else f"the input {source}"
+            raise InputError(f"Writing {path} would destroy {name}. Choose another name.")
+    target = os.path.realpath(path)
+    if os.path.exists(target) and not os.access(target, os.W_OK):
+        raise InputError(f"Cannot write {path}: it is read-only. Choose another name.")
+    folder = os.path.dirname(target)
+    if not _is_stream(path) and not os.access(folder, os.W_OK | os.X_OK):
+        raise InputError(f"Cannot write {path}: the folder {folder} is read-only.")
+
+
+def _same_file(path: PathLike, source: PathLike) -> bool:
+    try:
+        other = os.stat(0 if os.fspath(source) == "-" else os.path.expanduser(source))
+        return os.path.samestat(os.stat(path), other)
+    except (OSError, ValueError):  # one of them does not exist
+        return False
+
+
+def _is_stream(path: PathLike) -> bool:
+    """Whether it is a pipe or a device, which is written to and never replaced."""
+    return os.path.exists(path) and not os.path.isfile(path)
 
 
 @contextmanager
@@ -50,7 +68,7 @@ def writing(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[BinaryI
     """
     check_output(path, inputs)
     try:
-        if os.path.exists(path) and not os.path.isfile(path):  # a pipe must not be replaced
+        if _is_stream(path):
             with open(path, "wb") as file:
                 yield file
         else:

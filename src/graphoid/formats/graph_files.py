@@ -21,6 +21,7 @@ from graphoid.formats import (
     text_graph,
 )
 from graphoid.formats.building import Draft
+from graphoid.formats.replacing import check_replaceable
 from graphoid.graphs.graph import Graph, require_graph
 from graphoid.graphs.separation import SeparatingGraph
 
@@ -106,7 +107,8 @@ def write_graph(
                 f"The extension names no graph format. Use one of {', '.join(WRITTEN_EXTENSIONS)}."
             )
         text = graph_text(graph, format)
-    write_file(path, text, inputs)
+    check_replaceable(path, inputs)
+    write_file(path, text)
 
 
 def graph_text(graph: Graph, format: str = "text") -> str:

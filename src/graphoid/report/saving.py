@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from graphoid.core.errors import InputError
-from graphoid.core.files import PathLike, check_output, write_file
+from graphoid.core.files import PathLike, write_file
 from graphoid.core.names import Names
 from graphoid.diagnostics.fit import Fit
 from graphoid.formats.graph_files import WRITTEN_EXTENSIONS, write_graph
+from graphoid.formats.replacing import check_replaceable
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.report.graphviz import new_canvas
 from graphoid.report.pictures import Form, picture
@@ -20,7 +21,7 @@ EXTENSIONS = (".html", *_PICTURES, *WRITTEN_EXTENSIONS)
 
 def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a path that ``save`` would refuse, so that no work is done in vain."""
-    check_output(path, inputs)
+    check_replaceable(path, inputs)
     extension = Path(path).suffix.lower()
     if extension not in EXTENSIONS:
         raise InputError(
