@@ -12,6 +12,7 @@ from graphoid.graphs.dag import Dag
 from graphoid.graphs.graph import TAIL, Edge, Graph, Pair
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.results.evidence import Evidence
+from graphoid.results.next_steps import NextStep, next_steps
 from graphoid.tables.table import Cells, Column
 
 
@@ -83,6 +84,11 @@ class ResultData:
             Dag(best.difference(each.removed).union(each.added), self.graph.nodes)
             for each in self.variants
         )
+
+    @property
+    def next_steps(self) -> tuple[NextStep, ...]:
+        """What to do next, the most useful first. Each prints as a sentence with a command."""
+        return next_steps(self)
 
     @property
     def sources(self) -> tuple[str, ...]:
