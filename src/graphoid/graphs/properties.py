@@ -7,6 +7,7 @@ from typing import TypeVar
 from graphoid.core.errors import InputError
 from graphoid.graphs.dag import Pattern
 from graphoid.graphs.graph import Graph, Pair
+from graphoid.graphs.spanning import UnionFind
 from graphoid.graphs.walks import reachable
 
 T = TypeVar("T", bound=Hashable)
@@ -20,13 +21,10 @@ def is_polytree(graph: Graph) -> bool:
 def find_cycle(links: Iterable[tuple[T, T]]) -> tuple[T, ...] | None:
     """The nodes round one cycle of the links, ignoring their directions, or None."""
     forest: dict[T, list[T]] = {}
-    tree_of: dict[T, list[T]] = {}
+    trees = UnionFind[T]()
     for a, b in links:
-        smaller, larger = sorted((tree_of.setdefault(end, [end]) for end in (a, b)), key=len)
-        if smaller is larger:
+        if not trees.join(a, b):
             return _path(forest, a, b)
-        larger += smaller
-        tree_of.update(dict.fromkeys(smaller, larger))
         forest.setdefault(a, []).append(b)
         forest.setdefault(b, []).append(a)
     return None

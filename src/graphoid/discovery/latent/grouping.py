@@ -7,6 +7,7 @@ handled by swapping misplaced branches, and by merging away every hidden node th
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from math import comb, log
 from typing import TypeAlias
 
@@ -17,6 +18,7 @@ from scipy.special import chdtrc, chdtri
 from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.core._runtime.progress import announce
 from graphoid.discovery.latent.forest import Forest, Link
+from graphoid.graphs.spanning import spanning_forest
 from graphoid.stats.citests.tetrads import Correlations, determinants, excess, standardised
 
 # The observed variables that speak for four branches: two at one end of an edge, two at the other.
@@ -66,20 +68,17 @@ class Grouping:
         return float(chdtri(self._data.width**2, chdtrc(1, min(price, 1000))))
 
     def _span(self) -> None:
-        """Prim's maximum spanning forest, over the pairs that are clearly dependent."""
+        """The maximum spanning forest, over the pairs that are clearly dependent."""
         data, size = self._data, self.forest.size
         shared, threshold = (data.blocks**2).sum(axis=(2, 3)), self._threshold(self._price + 5)
         if len(data.scarcity):
             shared[shared * data.rows / data.scarcity < threshold] = 0
         shared = np.where(shared * data.rows < threshold, 0, shared.round(12))
-        best, above, left = np.zeros(size), np.full(size, -1), np.ones(size, bool)
-        for _ in range(size):
-            node = int(np.where(left, best, -1).argmax())
-            left[node] = False
-            if above[node] >= 0:
-                self.forest.join(node, int(above[node]))
-            closer = shared[node] > best
-            best[closer], above[closer] = shared[node, closer], node
+        pairs = np.flatnonzero(np.triu(shared, 1))
+        strongest_first = pairs[np.argsort(-shared.flat[pairs], kind="stable")]
+        links = (divmod(int(pair), size) for pair in strongest_first)
+        for a, b in islice(spanning_forest(links), size - 1):
+            self.forest.join(a, b)
 
     def _group(self, node: int) -> None:
         """Group a node's branches in pairs, those that share the longest path from a witness first.
