@@ -33,6 +33,8 @@ def obeys(dag, knowledge):
         edges.issuperset(knowledge.required)
         and edges.isdisjoint(knowledge.forbidden)
         and all(pair in edges or pair[::-1] in edges for pair in knowledge.linked)
+        and not any(dag.parents(name) for name in knowledge.exogenous)
+        and all(dag.descendants(a).isdisjoint(ends) for a, ends in knowledge.no_paths.items())
         and all(dag.independent(s.x, s.y, s.given) == s.holds for s in knowledge.statements)
     ):
         return False

@@ -174,3 +174,22 @@ def test_the_order_of_lines_does_not_matter():
     said = [told_by(truth, pair) for pair in combinations(truth.nodes, 2)]
     one, other = (learn_from_statements(Knowledge(lines)) for lines in (said, said[::-1]))
     assert one == other
+
+
+@pytest.mark.parametrize(("sign", "structure"), [("->", "dag"), ("--", "markov")])
+def test_a_long_chain_is_kept_whole_and_its_questions_are_true_of_it(sign, structure):
+    result = learn("\n".join(f"v{i} {sign} v{i + 1}" for i in range(300)), structure)
+    assert (len(result.graph.edges), len(result.questions)) == (300, 500)
+    assert all(result.graph.independent(q.x, q.y, q.given) for q in result.questions[::25])
+    assert structure == "markov" or [note.code for note in result.notes] == ["open-pairs"]
+
+
+def test_edges_and_tiers_alone_settle_what_brute_force_does():
+    rng = random.Random(7)
+    for truth in rng.sample(all_dags(4), 25):
+        lines = true_knowledge(rng, truth, 0.4).lines
+        knowledge = Knowledge.from_lines(line for line in lines if "--" not in str(line))
+        fitting = [links(dag) for dag in all_dags(4) if obeys(dag, knowledge)]
+        settled = settle(knowledge, "dag")
+        assert links(settled.graph) == set.intersection(*fitting)
+        assert set(settled.open_pairs) == set.union(*fitting) - links(settled.graph)

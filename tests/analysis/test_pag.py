@@ -111,9 +111,9 @@ def test_a_pair_that_may_not_cause_each_other_can_share_a_cause():
     assert graph == pag_of(CONFOUNDED)
 
 
-@pytest.mark.parametrize("line", ["a -> b", "a -- b", "a _||_ d", "complete"])
+@pytest.mark.parametrize("line", ["not a _||_ b", "a _||_ d", "complete"])
 def test_other_knowledge_is_refused_by_its_line(line):
-    with pytest.raises(gd.InputError, match=r"(?s)only tiers and forbidden links.*line 2"):
+    with pytest.raises(gd.InputError, match=r"(?s)takes no independences.*line 2"):
         gd.learn(table_of(CONFOUNDED), gd.Knowledge.parse(f"not a -- c\n{line}"), "pag")
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from graphoid.analysis.result import Result
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.lines import Links, Listing, Tiers, cited
+from graphoid.core.lines import Exogenous, Links, Listing, NoPath, Tiers, cited
 from graphoid.core.names import first_few, listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
@@ -109,8 +110,8 @@ def _refuse_directions(knowledge: Knowledge) -> None:
     directed = [
         line
         for line in knowledge.lines
-        if isinstance(line.content, Tiers)
-        or (isinstance(line.content, Links) and line.content.symbol == "->")
+        if isinstance(line.content, Tiers | NoPath | Exogenous)
+        or (isinstance(line.content, Links) and line.content.symbol != "--")
     ]
     if directed:
         raise InputError(
@@ -128,7 +129,7 @@ def _open_notes(settled: Settled, complete: bool) -> Iterator[Note]:
             f"{'pairs are' if len(pairs) > 1 else 'pair is'} linked is open ({shown}), so read no "
             "independence from a missing edge. Answer the questions, or add the line `complete` "
             "if the list has every independence.",
-            tuple(sorted({name for pair in pairs for name in pair})),
+            tuple(sorted(set(chain.from_iterable(pairs)))),
         )
     for a, middle, b in settled.open_colliders:
         text = f"Whether {quote(middle)} is a common effect of {listed((a, b))} is open."

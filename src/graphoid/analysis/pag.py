@@ -6,14 +6,16 @@ from functools import partial
 
 from graphoid.analysis.found import Found
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.lines import Line, Links, Listing, Tiers, UnmetKnowledge
+from graphoid.core.lines import Complete, UnmetKnowledge
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
+from graphoid.core.statement import Statement
 from graphoid.diagnostics.edge_support import edge_support
 from graphoid.diagnostics.fit_check import examine
 from graphoid.discovery.background.rules import rules_of
 from graphoid.discovery.latent.mag_search import best_mag
 from graphoid.discovery.latent.pag_knowledge import InformedPag, informed_pag
+from graphoid.discovery.orientation import forbidden_paths
 from graphoid.discovery.search.dag_learning import learn_dag
 from graphoid.discovery.search.dag_search import relearned
 from graphoid.discovery.search.learned import Learned
@@ -25,13 +27,9 @@ from graphoid.tables.table import Table
 
 def find_pag(sample: Sample, knowledge: Knowledge, structure: str, seed: int) -> Found:
     """Learn a class of graphs in which any pair may share a hidden cause."""
-    if unusable := [line for line in knowledge.lines if not _is_usable(line)]:
-        raise UnmetKnowledge(
-            "A PAG takes only tiers and forbidden links, such as `not a -> b` and `not a -- b`. "
-            "Remove these lines, or choose the structure `dag`.",
-            unusable,
-        )
+    _refuse_unusable(knowledge, sample)
     learned = learn_dag(sample, rules_of(knowledge, sample.names), seed)
+    learned = _without_forbidden_paths(learned, knowledge, seed)
     mag = best_mag(learned, knowledge)
     pag = informed_pag(mag, knowledge)
     notes = (
@@ -47,23 +45,45 @@ def find_pag(sample: Sample, knowledge: Knowledge, structure: str, seed: int) ->
         pag.graph,
         "pag",
         replace(examine(pag.graph, learned.plain).fit, optimistic=True),
-        tuple(_evidence(learned.model, mag, pag)),
+        tuple(_evidence(learned.model, mag, pag, knowledge)),
         partial(_again, learned, knowledge),
         tuple(notes),
     )
 
 
-def _is_usable(line: Line) -> bool:
-    content = line.content
-    return not content.holds if isinstance(content, Links) else isinstance(content, Tiers | Listing)
+def _refuse_unusable(knowledge: Knowledge, sample: Sample) -> None:
+    if stated := [k for k in knowledge.lines if isinstance(k.content, Statement | Complete)]:
+        raise UnmetKnowledge(
+            "A PAG takes no independences, dependences or `complete`. Remove these lines, or "
+            "choose the structure `dag`.",
+            stated,
+        )
+    demanded = {name for pair in (*knowledge.required, *knowledge.linked) for name in pair}
+    if idle := sorted(demanded.difference(sample.names)):
+        raise UnmetKnowledge(
+            f"Nothing varies in {listed(idle)}, so a PAG cannot place the edges that are required "
+            "there. Remove them, or choose the structure `dag`.",
+            (line for line in knowledge.lines if set(idle) & set(line.content.variables)),
+        )
+
+
+def _without_forbidden_paths(learned: Learned, knowledge: Knowledge, seed: int) -> Learned:
+    if not forbidden_paths(learned.dag, knowledge):
+        return learned
+    from graphoid.discovery.background.enforcing import enforced  # its solver is slow to load
+
+    return enforced(learned, knowledge, False, seed)[0]
 
 
 def _again(learned: Learned, knowledge: Knowledge, table: Table, seed: int) -> Pag:
     learned = relearned(learned, table, rules_of(knowledge, learned.plain.names), seed)
+    learned = _without_forbidden_paths(learned, knowledge, seed)
     return informed_pag(best_mag(learned, knowledge), knowledge).graph
 
 
-def _evidence(model: Sample, mag: Admg, pag: InformedPag) -> Iterator[Evidence]:
+def _evidence(
+    model: Sample, mag: Admg, pag: InformedPag, knowledge: Knowledge
+) -> Iterator[Evidence]:
     """An arrow's support given the child's other parents; a bidirected edge's, given both ends'."""
     index, plain = model.index, set(pag.plain.edges)
     families = [[index[parent] for parent in mag.parents(name)] for name in model.names]
@@ -76,4 +96,6 @@ def _evidence(model: Sample, mag: Admg, pag: InformedPag) -> Iterator[Evidence]:
         a, b = index[edge.a], index[edge.b]
         found = support.get((a, b)) or support[b, a]
         measures = found.strength, found.sign, found.p_value
-        yield Evidence(edge.a, edge.b, *measures, directed_by_knowledge=edge not in plain)
+        yield Evidence(
+            edge.a, edge.b, *measures, knowledge.requires(edge.a, edge.b), edge not in plain
+        )

@@ -1,14 +1,25 @@
-"""What is known before the data: statements, required and forbidden edges, and tiers."""
+"""What is known before the data: statements, edges, paths, tiers and exogenous variables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeAlias
 
 from graphoid.core.errors import InputError
 from graphoid.core.language import parse_lines, parse_statement
-from graphoid.core.lines import Complete, Content, Contradiction, Line, Links, Listing, Tiers
+from graphoid.core.lines import (
+    Complete,
+    Content,
+    Contradiction,
+    Exogenous,
+    Line,
+    Links,
+    Listing,
+    NoPath,
+    Tiers,
+)
 from graphoid.core.matching import Matcher
-from graphoid.core.names import Names, as_names, as_pair, check_names, listed
+from graphoid.core.names import Names, as_names, as_pair, check_names, listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.precedence import Precedence
 from graphoid.core.statement import Statement
@@ -26,11 +37,13 @@ class Knowledge:
     ``required`` and ``forbidden`` are edges ``(cause, effect)``. ``linked`` pairs must have an edge
     in one direction or the other, and ``unlinked`` pairs in neither. ``tiers`` are groups of
     names, earliest first: a later variable is no cause of an earlier one, not even through others.
-    ``nodes`` names variables that nothing else mentions. ``complete`` declares that whatever does
-    not follow from the stated independences is dependent. Add two to have both.
+    Nothing causes an ``exogenous`` variable, measured or hidden. No directed path leads from the
+    first of a ``no_paths`` pair to the second. ``nodes`` names variables that nothing else
+    mentions. ``complete`` declares that whatever does not follow from the stated independences is
+    dependent. Add two to have both.
 
     ``lines`` holds everything with its place in its file, and ``precedence`` the order that tiers
-    and required edges impose together. ``notes`` tells what ``matched`` changed.
+    and required edges impose together. ``notes`` has remarks on how it was read.
     """
 
     lines: tuple[Line, ...]
@@ -46,6 +59,8 @@ class Knowledge:
         *,
         linked: Iterable[_Pair] = (),
         unlinked: Iterable[_Pair] = (),
+        exogenous: Names = (),
+        no_paths: Iterable[_Pair] = (),
         nodes: Names = (),
         complete: bool = False,
     ) -> None:
@@ -58,6 +73,8 @@ class Knowledge:
         contents += [s if isinstance(s, Statement) else parse_statement(s) for s in statements]
         contents += _links(required, "->", True) + _links(forbidden, "->", False)
         contents += _links(linked, "--", True) + _links(unlinked, "--", False)
+        contents += [Exogenous(uncaused)] if (uncaused := as_names(exogenous)) else []
+        contents += [NoPath((a,), (b,)) for a, b in map(as_pair, no_paths)]
         contents += [Tiers(groups if len(groups) > 1 else (*groups, ()))] if groups else []
         contents += [Complete()] if complete else []
         self._build(map(Line, contents))
@@ -68,9 +85,10 @@ class Knowledge:
         return cls.from_lines(parse_lines(text, source))
 
     @classmethod
-    def from_lines(cls, lines: Iterable[Line]) -> Self:
+    def from_lines(cls, lines: Iterable[Line], notes: Iterable[Note] = ()) -> Self:
         """Build knowledge from lines that are already parsed."""
         knowledge = cls.__new__(cls)
+        vars(knowledge)["notes"] = tuple(notes)
         knowledge._build(lines)
         return knowledge
 
@@ -80,6 +98,7 @@ class Knowledge:
             _refuse_unless_knowledge(line)
         vars(self)["precedence"] = Precedence(self.arrows, self.lines)
         self._refuse_separated_links()
+        self._refuse_required_paths()
 
     def matched(self, names: Iterable[str]) -> Self:
         """The same knowledge in a table's names, with wildcards expanded.
@@ -87,12 +106,32 @@ class Knowledge:
         Letter case may differ where only one name fits. Any other unknown name is an error.
         """
         matcher = Matcher(names)
-        knowledge = self.from_lines(new for line in self.lines for new in matcher.line(line))
-        vars(knowledge)["notes"] = self.notes + matcher.notes()
+        lines = [new for line in self.lines for new in matcher.line(line)]
+        knowledge = self.from_lines(lines, self.notes + matcher.notes())
         for statement, line in knowledge.statement_lines.items():
             if opposite := knowledge.statement_lines.get(statement.negated()):
                 raise Contradiction.between([line, opposite], "each denies the other")
         return knowledge
+
+    def transferred(self, originals: Mapping[str, str]) -> Self:
+        """The same knowledge, where what is ruled out for a copy binds its original too.
+
+        ``originals`` maps each column that is set aside to the one that keeps the edges. Where the
+        two are at odds, what was said of the original itself stands.
+        """
+        added = [
+            line._replace(content=content)
+            for line in self.lines
+            if not originals.keys().isdisjoint(line.content.variables)
+            for content in _transferred(line.content, originals)
+        ]
+        while added:
+            try:
+                return self.from_lines([*self.lines, *added], self.notes)
+            except Contradiction as conflict:
+                at_odds = set(conflict.lines).difference(self.lines)
+                added = [line for line in added if line not in at_odds]
+        return self
 
     @cached_property
     def variables(self) -> tuple[str, ...]:
@@ -124,9 +163,23 @@ class Knowledge:
 
     @cached_property
     def forbidden(self) -> tuple[_Pair, ...]:
-        """The edges that a ``not`` line rules out. ``forbids`` counts the tiers too."""
+        """The edges that ``not`` lines name. ``forbids`` counts tiers and ``exogenous`` too."""
         pairs = ((a, b) for a, bans in self._bans.items() for _, targets in bans for b in targets)
         return tuple(sorted({(a, b) for a, b in pairs if a != b}))
+
+    @cached_property
+    def exogenous(self) -> frozenset[str]:
+        """The variables that nothing causes, measured or hidden."""
+        return frozenset(self._uncaused)
+
+    @cached_property
+    def no_paths(self) -> Mapping[str, frozenset[str]]:
+        """For each variable on the left of a ``not a ~> b`` line, those that it may not lead to."""
+        ends: dict[str, set[str]] = {}
+        for _, paths in self._paths():
+            for name in paths.left:
+                ends.setdefault(name, set()).update(paths.right)
+        return {name: frozenset(others - {name}) for name, others in ends.items()}
 
     @cached_property
     def orderings(self) -> tuple[tuple[tuple[str, ...], ...], ...]:
@@ -146,6 +199,16 @@ class Knowledge:
         """Whether ``a -> b`` is ruled out: by a ``not`` line, or because ``b`` must come first."""
         return self.precedence.holds(b, a) or self._ban(a, b) is not None
 
+    def forbids_path(self, a: str, b: str) -> bool:
+        """Whether ``a`` may not be a cause of ``b``, not even through others."""
+        barred = b in self._uncaused or b in self.no_paths.get(a, ())
+        return (barred and a != b) or self.precedence.holds(b, a)
+
+    def forbids_confounding(self, a: str, b: str) -> bool:
+        """Whether ``a <-> b`` is ruled out. A required link is a causal one, so it rules it out."""
+        named = (a, b) in self._unconfounded or self.requires(a, b)
+        return named or a in self._uncaused or b in self._uncaused
+
     def forbidden_matrix(self, names: Sequence[str]) -> "NDArray[np.bool_]":
         """``[i, j]`` is ``forbids(names[i], names[j])``. The diagonal is False."""
         import numpy as np
@@ -155,6 +218,7 @@ class Knowledge:
         for _, sources, targets in self._banned_blocks():
             rows, columns = ([index[n] for n in side if n in index] for side in (sources, targets))
             matrix[np.ix_(rows, columns)] = True
+        matrix[:, [index[name] for name in self._uncaused if name in index]] = True
         np.fill_diagonal(matrix, False)
         return matrix
 
@@ -187,12 +251,27 @@ class Knowledge:
             if isinstance(links, Links) and (links.symbol, links.holds) == (symbol, holds):
                 yield line, links
 
+    def _paths(self) -> Iterator[tuple[Line, NoPath]]:
+        return ((line, line.content) for line in self.lines if isinstance(line.content, NoPath))
+
+    @cached_property
+    def _uncaused(self) -> dict[str, Line]:
+        lines = (line for line in self.lines if isinstance(line.content, Exogenous))
+        return {name: line for line in lines for name in line.content.variables}
+
+    @cached_property
+    def _unconfounded(self) -> frozenset[_Pair]:
+        denials = (*self._links("<->", False), *self._links("--", False))
+        return frozenset(p for _, links in denials for e in links.pairs() for p in (e, e[::-1]))
+
     def _banned_blocks(self) -> Iterator[tuple[Line, tuple[str, ...], tuple[str, ...]]]:
         for line, links in self._links("->", False):
             yield line, links.left, links.right
         for line, links in self._links("--", False):
             yield line, links.left, links.right
             yield line, links.right, links.left
+        for line, paths in self._paths():
+            yield line, paths.left, paths.right
 
     @cached_property
     def _bans(self) -> dict[str, list[tuple[Line, frozenset[str]]]]:
@@ -204,8 +283,10 @@ class Knowledge:
         return bans
 
     def _ban(self, a: str, b: str) -> Line | None:
-        bans = self._bans.get(a, ()) if a != b else ()
-        return next((line for line, targets in bans if b in targets), None)
+        if a == b:
+            return None
+        bans = (line for line, targets in self._bans.get(a, ()) if b in targets)
+        return next(bans, self._uncaused.get(b))
 
     @cached_property
     def _adjacencies(self) -> dict[_Pair, Line]:
@@ -224,8 +305,29 @@ class Knowledge:
                     )
                     raise Contradiction.between([line, self._adjacencies[pair]], reason)
 
+    def _refuse_required_paths(self) -> None:
+        if not self.no_paths:
+            return
+        children: dict[str, list[str]] = {}
+        for a, b in self.arrows:
+            children.setdefault(a, []).append(b)
+        for start in filter(children.__contains__, self.no_paths):
+            last_edge, reached = dict[str, _Pair](), [start]
+            for a in reached:
+                fresh = [b for b in children.get(a, ()) if b not in last_edge]
+                last_edge.update((b, (a, b)) for b in fresh)
+                reached += fresh
+            for end in filter(self.no_paths[start].__contains__, reached):
+                lines = [
+                    k for k, paths in self._paths() if start in paths.left and end in paths.right
+                ]
+                reason = f"the required edges lead from {quote(start)} to {quote(end)}"
+                while edge := last_edge.get(end):
+                    lines, end = [*lines, *self.arrows[edge]], edge[0]
+                raise Contradiction.between(lines, reason)
+
     def __add__(self, other: "Knowledge") -> Self:
-        return self.from_lines(self.lines + other.lines)
+        return self.from_lines(self.lines + other.lines, self.notes + other.notes)
 
     def __bool__(self) -> bool:
         return bool(self.lines)
@@ -254,12 +356,38 @@ def _links(pairs: Iterable[_Pair], symbol: str, holds: bool) -> list[Content]:
     return [Links((a,), symbol, (b,), holds) for a, b in map(as_pair, pairs)]
 
 
+def _transferred(content: Content, originals: Mapping[str, str]) -> Iterator[Content]:
+    """What a line rules out for the originals of its copies, in parts that can fail separately."""
+
+    def renamed(names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(originals.get(name, name) for name in names))
+
+    match content:
+        case Links(left, _, right, False) | NoPath(left, right):
+            pairs = ((a, b) for a in left for b in right if a in originals or b in originals)
+            for pair in dict.fromkeys(map(renamed, pairs)):
+                if pair[1:]:
+                    yield replace(content, left=pair[:1], right=pair[1:])
+        case Exogenous(names):
+            yield from (Exogenous((originals[name],)) for name in names if name in originals)
+        case Tiers(groups):
+            placed, tiers = set(content.variables), []
+            for group in groups:
+                new = [name for name in renamed(group) if name not in placed]
+                placed.update(new)
+                tiers.append((*group, *new))
+            yield Tiers(tuple(tiers))
+
+
 def _refuse_unless_knowledge(line: Line) -> None:
     check_names(line.content.variables)
     match line.content:
-        case Statement() | Tiers() | Complete() | Listing("nodes") | Links(symbol="->" | "--"):
+        case Statement() | Tiers() | NoPath() | Exogenous() | Complete() | Listing("nodes"):
+            return
+        case Links(symbol="->" | "--") | Links(symbol="<->", holds=False):
             return
     raise InputError(
         f"{line.place}: `{line.content}` belongs in a graph file. Knowledge takes statements, "
-        "the edges `->` and `--`, `tiers:`, `nodes:` and `complete`. Remove the line."
+        "the edges `->` and `--`, `not a <-> b`, `not a ~> b`, `tiers:`, `nodes:` and `complete`. "
+        "Remove the line."
     )

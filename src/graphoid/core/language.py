@@ -5,14 +5,29 @@ import re
 from collections.abc import Iterator
 
 from graphoid.core.errors import InputError, located
-from graphoid.core.lines import Complete, Content, GraphKind, Line, Links, Listing, Tiers, place_of
+from graphoid.core.lines import (
+    Complete,
+    Content,
+    Exogenous,
+    GraphKind,
+    Line,
+    Links,
+    Listing,
+    NoPath,
+    Tiers,
+    place_of,
+)
 from graphoid.core.statement import Statement
 
 _OPENS_NAME = r"""[\w"“„'‘{∅]"""
 _BARE = re.compile(r"(?:(?!_\|\|?_)[\w.*])+")
 _JSON = re.compile(r'"(?:[^"\\]|\\.)*"')
 _OTHER_QUOTES = re.compile(r"[“„]([^“”\"]*)[“”\"]|['‘]([^'’]*)['’]")
-_NOT = re.compile(rf"(?:not\b|¬)(?=\s*{_OPENS_NAME})(?!\s*_\|\|?_)", re.IGNORECASE)
+_NOT = re.compile(rf"(?:not\b(?!\*)|¬)(?=\s*(?:{_OPENS_NAME}|\*))(?!\s*_\|\|?_)", re.IGNORECASE)
+_ANYTHING_CAUSES = re.compile(r"\*\s*(?:-+>|→)")
+_CAUSED_BY_ANYTHING = re.compile(r"(?:<-+|←)\s*\*(?=\s*(?:[#;]|$))")
+_LEADS_TO = re.compile(r"~+>|⇝")
+_COMES_FROM = re.compile(r"<~+|⇜")
 _KEYWORD = re.compile(r"(tiers?|nodes?|hidden|kind)\s*:", re.IGNORECASE)
 _COMPLETE = re.compile(r"complete(?=\s*(?:[#;]|$))", re.IGNORECASE)
 _PAPERS = re.compile(r"I\s*\(", re.IGNORECASE)
@@ -80,7 +95,18 @@ class _Reader:
         holds = not self.take(_NOT)
         if self.take(_PAPERS):
             return [self.papers_statement(holds)]
+        if not holds and self.take(_ANYTHING_CAUSES):
+            return [Exogenous(self.names())]
         left = self.names()
+        if not holds and self.take(_CAUSED_BY_ANYTHING):
+            return [Exogenous(left)]
+        if (forward := self.take(_LEADS_TO)) or self.take(_COMES_FROM):
+            if holds:
+                raise InputError(
+                    "A path can only be ruled out, as in `not a ~> b`. To require one, write its "
+                    "edges: `a -> m -> b`."
+                )
+            return [NoPath(left, self.names()) if forward else NoPath(self.names(), left)]
         if self.take(_INDEPENDENT):
             right = self.names()
             return [Statement(left, right, self.names() if self.take(_GIVEN) else (), holds)]

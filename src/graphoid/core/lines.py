@@ -41,6 +41,32 @@ class Links:
 
 
 @dataclass(frozen=True)
+class NoPath:
+    """``not a ~> b``: no directed path leads from a name on the left to another on the right."""
+
+    left: tuple[str, ...]
+    right: tuple[str, ...]
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """Every name on the line."""
+        return self.left + self.right
+
+    def __str__(self) -> str:
+        return f"not {_written(self.left)} ~> {_written(self.right)}"
+
+
+@dataclass(frozen=True)
+class Exogenous:
+    """``not * -> a``: nothing causes these variables, measured or hidden."""
+
+    variables: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"not * -> {_written(self.variables)}"
+
+
+@dataclass(frozen=True)
 class Tiers:
     """Groups of variables, each of which comes before all the later groups."""
 
@@ -87,7 +113,7 @@ class Complete:
         return "complete"
 
 
-Content: TypeAlias = Statement | Links | Tiers | Listing | GraphKind | Complete
+Content: TypeAlias = Statement | Links | NoPath | Exogenous | Tiers | Listing | GraphKind | Complete
 
 
 class Line(NamedTuple):

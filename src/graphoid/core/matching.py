@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from graphoid.core.errors import InputError
-from graphoid.core.lines import Content, Line, Links, Listing, Tiers
+from graphoid.core.lines import Content, Exogenous, Line, Links, Listing, NoPath, Tiers
 from graphoid.core.names import listed, quote, unknown_name
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
@@ -48,7 +48,9 @@ class Matcher:
                 return [Statement(x, y, given, holds)]
             case Tiers(groups):
                 return [Tiers(self._sides(groups))]
-            case Listing():
+            case NoPath(left, right):
+                return [NoPath(self._names(left), self._names(right))]
+            case Listing() | Exogenous():
                 return [replace(content, variables=self._names(content.variables))]
             case Links(left, symbol, right, holds):
                 sources, targets = self._names(left), self._names(right)

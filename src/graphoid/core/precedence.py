@@ -82,10 +82,11 @@ class Precedence:
         for a, b in pairwise(cycle):
             if isinstance(b, str):
                 path += f" {'<' if isinstance(a, int) else '->'} {quote(b)}"
-        return Contradiction.between(
-            (line for step in pairwise(cycle) for line in self._reasons[step]),
-            f"there is a cycle, {path}",
-        )
+        lines = {line for step in pairwise(cycle) for line in self._reasons[step]}
+        if len(cycle) == 5 and len(lines) == 2 and all(isinstance(v, int) for v in cycle[1::2]):
+            a, b = quote(str(cycle[0])), quote(str(cycle[2]))
+            path += f" (if neither causes the other, write `not {a} ~> {b}; not {b} ~> {a}`)"
+        return Contradiction.between(lines, f"there is a cycle, {path}")
 
 
 def _tier_steps(lines: Iterable[Line]) -> dict[tuple[Node, Node], Sequence[Line]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.lines import Contradiction, Line, Links, Tiers
+from graphoid.core.lines import Contradiction, Exogenous, Line, Links, NoPath, Tiers
 from graphoid.core.precedence import Precedence
 from graphoid.core.statement import Statement
 from graphoid.graphs.dag import Dag, Pattern
@@ -84,13 +84,23 @@ def _by_edges(pattern: Pattern, knowledge: Knowledge) -> Pattern:
 
 
 def _by_ancestry(pattern: Pattern, knowledge: Knowledge) -> Pattern:
-    """Turn round each link that would lead from a variable to one of an earlier tier."""
-    if not knowledge.orderings or not pattern.undirected:
-        return pattern
-    order = knowledge.precedence
-    reached = downstream(pattern, order.bit)
-    ways = _both_ways(pattern.undirected)
-    return with_arrows(pattern, ((b, a) for a, b in ways if reached[a, b] & order.bits_before(a)))
+    """Turn round each link that would lead from a variable to one that it may not cause."""
+    ways, order, turned = _both_ways(pattern.undirected), knowledge.precedence, list[Pair]()
+    if ways and knowledge.orderings:
+        reached = downstream(pattern, order.bit)
+        turned += [(b, a) for a, b in ways if reached[a, b] & order.bits_before(a)]
+    if ways and knowledge.no_paths:
+        bits = {name: 1 << position for name, position in pattern.index.items()}
+        barred = {a: sum(bits.get(b, 0) for b in ends) for a, ends in knowledge.no_paths.items()}
+        reached = downstream(pattern, bits.__getitem__)
+        turned += [(b, a) for a, b in ways if reached[a, b] & barred.get(a, 0)]
+    return with_arrows(pattern, turned)
+
+
+def forbidden_paths(graph: Graph, knowledge: Knowledge) -> list[Pair]:
+    """The two ends of each directed path in the graph that a ``not a ~> b`` line rules out."""
+    starts = sorted(knowledge.no_paths.keys() & graph.index.keys())
+    return [(a, b) for a in starts for b in sorted(graph.descendants(a) & knowledge.no_paths[a])]
 
 
 def broken_lines(graph: SeparatingGraph, knowledge: Knowledge) -> list[Line]:
@@ -103,6 +113,8 @@ def broken_lines(graph: SeparatingGraph, knowledge: Knowledge) -> list[Line]:
     linked, arrows = set(_both_ways(edge[:2] for edge in graph.edges)), set(graph.directed)
     tiers = [line for line in knowledge.lines if isinstance(line.content, Tiers)]
     against_tiers = _backward(graph, tiers)
+    paths = open_ways.union(forbidden_paths(graph, knowledge))
+    confounded = set(_both_ways(graph.bidirected))
 
     def is_broken(line: Line) -> bool:
         match line.content:
@@ -111,10 +123,15 @@ def broken_lines(graph: SeparatingGraph, knowledge: Knowledge) -> list[Line]:
             case Links(symbol=symbol, holds=True) as links:
                 return not (arrows if symbol == "->" else linked).issuperset(links.pairs())
             case Links(left, symbol, right):
-                banned, targets = open_ways if symbol == "->" else linked, set(right)
+                banned = {"->": open_ways, "--": linked, "<->": confounded}[symbol]
+                targets = set(right)
                 return any(
                     (a, b) in banned for a in left for b in graph.adjacent(a) if b in targets
                 )
+            case NoPath(left, right):
+                return any((a, b) in paths for a in left for b in right)
+            case Exogenous(names):
+                return any((b, a) not in arrows for b in names for a in graph.adjacent(b))
             case Tiers(groups):
                 rank = {name: position for position, group in enumerate(groups) for name in group}
                 crossing = (rank[a] > rank[b] for a, b in open_ways if a in rank and b in rank)

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike, read_text
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.language import split_lines
+from graphoid.core.language import parse_lines, split_lines
 from graphoid.core.lines import Line, Links, Listing, Tiers, place_of
+from graphoid.core.notes import Note
 
 _HEADER = "/knowledge"
 _SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
@@ -39,9 +40,9 @@ def read_knowledge(path: PathLike) -> Knowledge:
         for number, line in enumerate(split_lines(text), 1)
         if line.strip() and not line.lstrip().startswith(("//", "#"))
     ]
-    if rows and _heading(rows[0]):
-        return Knowledge.from_lines(_tetrad_lines(rows))
-    return Knowledge.parse(text, source)
+    lines = list(_tetrad_lines(rows) if rows and _heading(rows[0]) else parse_lines(text, source))
+    empty = Note("empty-knowledge", f"{source} states nothing, so no knowledge from it was used.")
+    return Knowledge.from_lines(lines, [] if lines else [empty])
 
 
 def _heading(row: _Row) -> str | None:

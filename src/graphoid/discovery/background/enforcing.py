@@ -1,30 +1,36 @@
-"""Making a learned DAG obey stated independences and dependences.
+"""Making a learned DAG obey stated independences, dependences and forbidden paths.
 
-A statement is about trails, so no rule on single edges expresses it. While one is broken, we try
+These are about trails, so no rule on single edges expresses them. While one is broken, we try
 each small demand that could mend it, search again briefly, and go on from the cheapest. If that
 leads nowhere, a SAT solver supplies a sparse graph that obeys every line. With its edges required,
-each dependence holds for good, and each independence can be had by cutting other edges.
+each dependence holds for good, and the rest can be had by cutting other edges.
 """
 
 import heapq
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
+from typing import TypeAlias
 
 from graphoid.core._runtime.progress import announce, listening
 from graphoid.core.errors import Undetermined
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import NoGraphFound
+from graphoid.core.statement import Statement
 from graphoid.diagnostics.edge_support import edge_support
 from graphoid.discovery.background.graph_solver import Budget, Family, GraphSolver
 from graphoid.discovery.background.remedies import open_edges, remedies
 from graphoid.discovery.background.rules import families_of, places_under, without_rules
-from graphoid.discovery.background.tightening import Demand, Demands, Tightener, Trial
+from graphoid.discovery.background.tightening import Arrow, Demand, Demands, Tightener, Trial
 from graphoid.discovery.background.unmet import FAMILY_NAMES, refuse_contradictions, unmet_lines
+from graphoid.discovery.orientation import forbidden_paths
 from graphoid.discovery.search.learned import Learned
 from graphoid.discovery.search.ordering import EARLIER, LINKED
 from graphoid.graphs.dag import Dag
 from graphoid.graphs.graph import Pair
+
+_Fault: TypeAlias = Statement | Pair  # a broken statement, or the ends of a forbidden path
 
 _BRANCHES = 6  # the trials whose remedies are tried for one statement, before settling for less
 _MOST_TURNED = 200  # edges that one escape may turn round
@@ -43,9 +49,9 @@ def enforced(
     trial = maker.as_it_is(maker.shaped(learned.families).edges)
     if trial and (maker.rules & EARLIER).any():
         trial = _unstuck(maker, trial)
-    if trial and trial.broken:
+    if trial and _faults(maker, trial):
         trial = _mended(maker, trial)
-    if not trial or trial.broken:
+    if not trial or _faults(maker, trial):
         if witness is None:
             refuse_contradictions(knowledge)
         trial = _around(maker, list(witness.directed) if witness else _solved(maker))
@@ -53,6 +59,33 @@ def enforced(
         with listening(None):
             trial = _loosened(maker, trial)
     return replace(learned, families=trial.families), trial.dag
+
+
+def _faults(maker: Tightener, trial: Trial) -> list[_Fault]:
+    """Paths come first: mending one takes edges away, which can break a dependence."""
+    return [*forbidden_paths(trial.dag, maker.knowledge), *trial.broken]
+
+
+def _edges_behind(maker: Tightener, trial: Trial, fault: _Fault) -> list[Arrow]:
+    """The edges of one trail or path that should not be there. A missing dependence has none."""
+    if isinstance(fault, Statement):
+        return open_edges(maker, trial, fault) if fault.holds else []
+    (start, end), edges = fault, []
+    below = trial.dag.descendants(start)
+    while end != start:
+        parent = min(below.intersection(trial.dag.parents(end)))
+        edges.append((maker.index[parent], maker.index[end]))
+        end = parent
+    return edges
+
+
+def _remedies(maker: Tightener, trial: Trial, fault: _Fault) -> Iterator[Demands]:
+    if isinstance(fault, Statement):
+        yield from remedies(maker, trial, fault)
+        return
+    for a, b in _edges_behind(maker, trial, fault):
+        yield frozenset({Demand(a, b, False)})
+        yield frozenset({Demand(a, b, False), Demand(b, a, False)})
 
 
 def _unstuck(maker: Tightener, trial: Trial) -> Trial:
@@ -84,10 +117,10 @@ def _allowance(maker: Tightener) -> int:
 
 
 def _mended(maker: Tightener, trial: Trial) -> Trial:
-    """Mend one statement after another. Out of allowance, cut edges with no further search."""
+    """Mend one fault after another. Out of allowance, cut edges with no further search."""
     last = _allowance(maker)
-    while trial.broken and maker.searches < last:
-        announce("Obeying the statements")
+    while _faults(maker, trial) and maker.searches < last:
+        announce("Obeying the knowledge")
         with listening(None):
             if (better := _step(maker, trial, last)) is None:
                 break
@@ -96,34 +129,34 @@ def _mended(maker: Tightener, trial: Trial) -> Trial:
 
 
 def _step(maker: Tightener, start: Trial, last: int) -> Trial | None:
-    """Best-first search for the cheapest trial that mends the first broken statement.
+    """Best-first search for the cheapest trial that mends the first fault.
 
-    Each other broken statement counts as the price of an edge. If no trial mends it yet, the
-    cheapest one is a step on the way.
+    Each other fault counts as the price of an edge. If no trial mends it yet, the cheapest one is
+    a step on the way.
     """
-    statement, price, ties = start.broken[0], maker.learned.model.prices.edge, count()
+    fault, price, ties = _faults(maker, start)[0], maker.learned.model.prices.edge, count()
     queue, seen = [(0.0, next(ties), start)], {start.demands}
     for _ in range(_BRANCHES):
-        if not queue or statement not in queue[0][2].broken or maker.searches >= last:
+        if not queue or fault not in _faults(maker, queue[0][2]) or maker.searches >= last:
             break
         trial = heapq.heappop(queue)[2]
-        for more in remedies(maker, trial, statement):
+        for more in _remedies(maker, trial, fault):
             if (demands := trial.demands | more) not in seen:
                 seen.add(demands)
                 if found := maker.searched(trial.edges, demands):
-                    rank = round(found.cost - start.cost + price * len(found.broken), 2)
+                    rank = round(found.cost - start.cost + price * len(_faults(maker, found)), 2)
                     heapq.heappush(queue, (rank, next(ties), found))
     ranked = [trial for *_, trial in sorted(queue)]
-    return min(ranked, key=lambda trial: statement in trial.broken, default=None)
+    return min(ranked, key=lambda trial: fault in _faults(maker, trial), default=None)
 
 
 def _pruned(maker: Tightener, trial: Trial) -> Trial:
-    """Cut the weakest optional edge of each trail that an independence forbids."""
-    while trial.broken and trial.broken[0].holds:
+    """Cut the weakest optional edge of each trail or path that should not be there."""
+    while faults := _faults(maker, trial):
         support = edge_support(maker.learned.model, trial.families)
         optional = [
             (round(support[edge].deviance, 3), *edge)
-            for edge in open_edges(maker, trial, trial.broken[0])
+            for edge in _edges_behind(maker, trial, faults[0])
             if not maker.rules[edge] & LINKED and Demand(*edge, True) not in trial.demands
         ]
         if not optional:
@@ -141,9 +174,9 @@ def _around(maker: Tightener, witness: list[Pair]) -> Trial:
     """The best trial found that has all the edges of a graph that obeys every line."""
     edges = [(maker.index[a], maker.index[b]) for a, b in witness]
     demands: Demands = frozenset(Demand(a, b, True) for a, b in edges)
-    if (trial := maker.searched(maker.learned.edges, demands)) and trial.broken:
+    if (trial := maker.searched(maker.learned.edges, demands)) and _faults(maker, trial):
         trial = _mended(maker, trial)
-    if not trial or trial.broken:
+    if not trial or _faults(maker, trial):
         trial = maker.as_it_is(edges, demands)
     assert trial is not None
     return trial
@@ -155,8 +188,8 @@ def _loosened(maker: Tightener, trial: Trial) -> Trial:
 
     def better(demands: Demands, effort: float = 0) -> Trial:
         found = maker.searched(trial.edges, demands, effort)
-        is_gain = found and not found.broken and found.cost < trial.cost + maker.search.tolerance
-        return found if found and is_gain else trial
+        is_gain = found and found.cost < trial.cost + maker.search.tolerance
+        return found if found and is_gain and not _faults(maker, found) else trial
 
     for pair in sorted({tuple(sorted(demand[:2])) for demand in trial.demands}):
         if maker.searches < last:

@@ -9,9 +9,11 @@ it. Spelling the trails out in advance makes the search slower.
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, count
+from itertools import combinations, compress, count, repeat
 from typing import Literal, TypeAlias, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
 from pysat.solvers import Glucose4
 
 from graphoid.core.errors import Undetermined
@@ -67,14 +69,21 @@ def separated_from(knowledge: Knowledge) -> Mapping[str, set[str]]:
     return opposite
 
 
-def possible_links(knowledge: Knowledge, names: Sequence[str]) -> list[Pair]:
-    """The pairs that no single line keeps apart."""
-    apart = separated_from(knowledge)
-    return [
-        (a, b)
-        for a, b in combinations(names, 2)
-        if b not in apart.get(a, ()) and not (knowledge.forbids(a, b) and knowledge.forbids(b, a))
-    ]
+def possible_links(knowledge: Knowledge, names: Sequence[str]) -> NDArray[np.bool_]:
+    """``[i, j]``, above the diagonal, says that no single line keeps those two names apart."""
+    forbidden, apart = knowledge.forbidden_matrix(names), separated_from(knowledge)
+    possible, index = ~(forbidden & forbidden.T), {name: v for v, name in enumerate(names)}
+    for v, name in enumerate(names):
+        possible[v, [index[other] for other in apart.get(name, ()) if other in index]] = False
+    return np.triu(possible, 1)
+
+
+def pairs_in(matrix: NDArray[np.bool_], names: Sequence[str]) -> list[Pair]:
+    """The pairs of names at the true cells, row by row."""
+    pairs: list[Pair] = []
+    for name, row in zip(names, matrix, strict=True):
+        pairs += zip(repeat(name), compress(names, row.tobytes()))
+    return pairs
 
 
 class GraphSolver:
@@ -88,19 +97,20 @@ class GraphSolver:
         self._names, self._family, self.budget = names, family, budget
         self._index = {name: position for position, name in enumerate(names)}
         self._fresh = count(TRUE + 1)
-        pairs = possible_links(knowledge, names)
+        possible = possible_links(knowledge, names)
         independences = self._searches(s for s in knowledge.statements if s.holds)
         self._dependences = self._searches(s for s in knowledge.statements if not s.holds)
-        budget.spend(2 * len(pairs) * (len(names) + 2 * len(independences)))
+        budget.spend(2 * int(possible.sum()) * (len(names) + 2 * len(independences)))
 
         self._sat = Glucose4(bootstrap_with=[[TRUE]])
-        self._links = {pair: next(self._fresh) for pair in pairs}
+        self._links = {pair: next(self._fresh) for pair in pairs_in(possible, names)}
         self._arrows: dict[Pair, int] = {}
         self._add_edges(knowledge)
         if family != "markov":
             tiers = knowledge.precedence.earlier
             steps = {(a, b): TRUE for b, others in tiers.items() for a in others}
             self._forbid_cycles([*steps.items(), *self._arrows.items()])
+            self._forbid_paths(knowledge)
         if family == "polytree":
             self._forbid_loops()
         arrows = {self._step(edge): literal for edge, literal in self._arrows.items()}
@@ -177,6 +187,17 @@ class GraphSolver:
             self._sat.append_formula(
                 [-literal, -after[a], -TRUE if b == start else after[b]]
                 for (a, b), literal in steps
+            )
+
+    def _forbid_paths(self, knowledge: Knowledge) -> None:
+        """Whatever the arrows reach from a start is marked, and none of its barred ends may be."""
+        for start in filter(knowledge.no_paths.__contains__, self._names):
+            self.budget.spend(len(self._arrows))
+            below = {name: next(self._fresh) for name in self._names}
+            ends = filter(knowledge.no_paths[start].__contains__, self._names)
+            self._sat.append_formula([[below[start]], *([-below[end]] for end in ends)])
+            self._sat.append_formula(
+                [-literal, -below[a], below[b]] for (a, b), literal in self._arrows.items()
             )
 
     def _forbid_loops(self) -> None:

@@ -2,12 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 from graphoid.core.errors import Undetermined
 from graphoid.core.knowledge import Knowledge
+from graphoid.core.model import index_names
+from graphoid.core.names import Names
 from graphoid.core.statement import Statement
-from graphoid.discovery.background.graph_solver import Budget, Family, GraphSolver, possible_links
+from graphoid.discovery.background.graph_solver import (
+    Budget,
+    Family,
+    GraphSolver,
+    pairs_in,
+    possible_links,
+)
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.equivalence import compelled_edges
 from graphoid.graphs.graph import Pair
@@ -15,6 +23,9 @@ from graphoid.graphs.kinds import UndirectedGraph
 from graphoid.graphs.separators import minimal_separator
 
 MOST_QUESTIONS = 500
+_MOST_MINIMISED = (
+    100  # variables. A minimal separator takes a pass over the graph for each question.
+)
 
 
 @dataclass(frozen=True)
@@ -55,12 +66,20 @@ class _Survey:
         self.names = sorted(knowledge.variables)
         self.arrows = set(knowledge.required)
         self.links = {(min(pair), max(pair)) for pair in (*self.arrows, *knowledge.linked)}
-        self.open = [p for p in possible_links(knowledge, self.names) if p not in self.links]
+        possible, index = possible_links(knowledge, self.names), index_names(self.names)
+        for a, b in self.links:
+            possible[index[a], index[b]] = False
+        self.open = pairs_in(possible, self.names)
         self.open_colliders: list[tuple[str, str, str]] = []
         self.examples: list[frozenset[Pair]] = []
 
     def run(self) -> bool:
-        self.solver = GraphSolver(self.knowledge, self.names, self.family, Budget())
+        known = self.knowledge
+        if self.family == "dag" and not (known.statements or known.linked or known.no_paths):
+            # The required edges obey by themselves, and so they do with any one possible link.
+            self.examples.append(frozenset(self.arrows))
+            return True
+        self.solver = GraphSolver(known, self.names, self.family, Budget())
         if not self.finds(sparse=True):
             return False
         self.settle_edges()
@@ -123,12 +142,12 @@ class _Survey:
         """For each open pair, an independence of an example in which the two have no edge."""
         fallback = self.examples[0] if self.examples else frozenset(self.knowledge.required)
         graphs: dict[frozenset[Pair], Dag | UndirectedGraph] = {}
-        for a, b in [*((a, b) for a, _, b in self.open_colliders), *self.open]:
+        for a, b in chain(((a, b) for a, _, b in self.open_colliders), self.open):
             edges = self.lacking(a, b)
             edges = fallback - {(a, b), (b, a)} if edges is None else edges
             if edges not in graphs:
                 graphs[edges] = self.graph_of(edges)
-            yield Statement(a, b, minimal_separator(graphs[edges], a, b) or ())
+            yield Statement(a, b, _separator(graphs[edges], a, b))
 
     def outcome(self, exhaustive: bool) -> Settled:
         graph: Pattern | UndirectedGraph = UndirectedGraph(self.links, self.knowledge.variables)
@@ -149,3 +168,12 @@ class _Survey:
             bool(self.examples),
             exhaustive,
         )
+
+
+def _separator(graph: Dag | UndirectedGraph, a: str, b: str) -> Names:
+    """A set that separates two variables without an edge: a minimal one, or else a boundary."""
+    if len(graph.nodes) <= _MOST_MINIMISED:
+        return minimal_separator(graph, a, b) or ()
+    if isinstance(graph, Dag):
+        return graph.parents(max(a, b, key=graph.order.index))
+    return min(graph.adjacent(a), graph.adjacent(b), key=len)

@@ -12,8 +12,8 @@ from itertools import combinations
 from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.lines import Links
 from graphoid.diagnostics.edge_support import edge_support
+from graphoid.discovery.latent.pag_knowledge import put_known_marks
 from graphoid.discovery.latent.scored_mag import ScoredMag
 from graphoid.discovery.search.learned import Learned
 from graphoid.graphs.dag import Pattern
@@ -34,7 +34,7 @@ _MOST_SHARED = 6  # beyond this, only none, one or all of the shared neighbours 
 
 
 def best_mag(learned: Learned, knowledge: Knowledge) -> Admg:
-    """The best MAG near a DAG. Both obey the tiers and the forbidden links."""
+    """The best MAG near a DAG. Both obey the knowledge, which has no statements."""
     announce("Looking for hidden common causes")
     search = _Search(learned, knowledge)
     unsettled = set(learned.model.names)
@@ -68,17 +68,13 @@ class _Search:
         start = ScoredMag(order, self.costs, knowledge).edited(marks)
         assert start is not None
         self.mag, self.work_left = start, _WORK[0] + _WORK[1] * len(names)
-        self.unlinked = {
-            frozenset(pair)
-            for line in knowledge.lines
-            if isinstance(line.content, Links) and line.content.symbol == "--"
-            for pair in line.content.pairs()
-        }
         # A DAG could not link these at all, but they may share a hidden cause.
         self.barred = {
             (min(a, b), max(a, b))
             for a, b in knowledge.forbidden
-            if a in marks and b in marks and knowledge.forbids(b, a)
+            if {a, b} <= marks.keys()
+            and knowledge.forbids(b, a)
+            and not knowledge.forbids_confounding(a, b)
         }
 
     def improve(self, nodes: set[str]) -> set[str]:
@@ -116,9 +112,11 @@ class _Search:
         """The edits that a quick test finds promising. ``a`` ranks before ``b``."""
         mag, at, given = self.mag, self.mag.marks, self.mag.boundary(b, a) - {a}
         most = -rebate if b in at[a] else self.costs.gain(b, a, given) - _TIE
-        if most > -rebate and frozenset((a, b)) not in self.unlinked:
+        if most > -rebate:
             for at_a, at_b in ((TAIL, ARROW), (ARROW, TAIL), (ARROW, ARROW)):
                 yield {a: at[a] | {b: at_b}, b: at[b] | {a: at_a}}
+        if self.knowledge.requires(a, b):
+            return
         sizes = range(len(shared) + 1) if len(shared) <= _MOST_SHARED else (0, 1, len(shared))
         gains = {}
         for colliders in (set(c) for size in sizes for c in combinations(sorted(shared), size)):
@@ -147,9 +145,8 @@ class _Search:
             return old[u][v] is old[w][v] is ARROW
 
         orient_colliders(marks, is_collider, near)
-        for u, v in circles(marks, near) if self.knowledge else ():
-            if self.knowledge.forbids(u, v):
-                marks[v][u] = ARROW
+        if self.knowledge:
+            put_known_marks(marks, self.knowledge, near)
         orient_arrows(marks, is_collider, near)
         return own if _fill_circles(marks, near) else None
 

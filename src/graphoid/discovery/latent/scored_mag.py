@@ -80,11 +80,15 @@ class ScoredMag:
     def _is_allowed(self, nodes: Set[str]) -> bool:
         if any(self.spouses[v] & self.ancestors[v] for v in nodes):
             return False
-        knowledge = self._knowledge
-        return not knowledge or not any(
-            knowledge.forbids(u, v) if u in self.parents[v] else knowledge.precedence.holds(v, u)
-            for v in nodes
-            for u in self.ancestors[v]
+        return not self._knowledge or all(map(self._obeys, nodes))
+
+    def _obeys(self, v: str) -> bool:
+        """Whether the knowledge allows the node's ancestors, and the edges at it."""
+        knowledge, parents = self._knowledge, self.parents[v]
+        return not (
+            any(knowledge.forbids(u, v) for u in parents)
+            or any(knowledge.forbids_path(u, v) for u in self.ancestors[v])
+            or any(knowledge.forbids_confounding(u, v) for u in self.spouses[v])
         )
 
     def rank(self, name: str) -> tuple[int, int, int]:
