@@ -140,7 +140,8 @@ class _Survey:
 
     def questions(self) -> Iterator[Statement]:
         """For each open pair, an independence of an example in which the two have no edge."""
-        fallback = self.examples[0] if self.examples else frozenset(self.knowledge.required)
+        least = self.links if self.family == "markov" else self.knowledge.required
+        fallback = self.examples[0] if self.examples else frozenset(least)
         graphs: dict[frozenset[Pair], Dag | UndirectedGraph] = {}
         for a, b in chain(((a, b) for a, _, b in self.open_colliders), self.open):
             edges = self.lacking(a, b)

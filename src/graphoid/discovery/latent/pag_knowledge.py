@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
-from graphoid.graphs.ancestral import colliders_in, pag_of, shared_marks
+from graphoid.graphs.ancestral import colliders_in, mag_of, shared_marks
 from graphoid.graphs.graph import ARROW, CIRCLE, TAIL, Pair
 from graphoid.graphs.kinds import Admg, Pag
 from graphoid.graphs.pag_rules import Marks, circles, complete, edges_of, marks_of
@@ -35,9 +35,9 @@ def informed_pag(mag: Admg, knowledge: Knowledge) -> InformedPag:
             complete(marks, colliders_in(member))
 
     follow_knowledge()
-    if set(edges_of(marks)) == set(edges_of(marks_of(plain))):
+    if marks == marks_of(plain):
         return InformedPag(plain, plain)
-    while not _has_member(marks, plain):
+    while not _has_member(marks, plain, knowledge):
         a, b = min(circles(marks, marks), key=lambda link: -_imbalance(marks, *link))
         marks[a][b], marks[b][a] = member[a][b], member[b][a]
         guessed.append((a, b))
@@ -84,12 +84,15 @@ def _block_paths(marks: Marks, knowledge: Knowledge) -> bool:
     return bool(barred)
 
 
-def _has_member(marks: Marks, plain: Pag) -> bool:
+def _has_member(marks: Marks, plain: Pag, knowledge: Knowledge) -> bool:
+    """Whether ``Pag.mag`` gives a MAG of the class that obeys the knowledge."""
     try:
         member = Pag(edges_of(marks), plain.nodes).mag()
     except InputError:
         return False
-    return pag_of(member) == plain
+    if any(knowledge.forbids_path(a, b) for b in member.nodes for a in member.ancestors(b)):
+        return False
+    return mag_of(member) == member and Pag(edges_of(shared_marks(member)), plain.nodes) == plain
 
 
 def _imbalance(marks: Marks, a: str, b: str) -> int:
