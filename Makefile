@@ -1,19 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
-KERNELS := $(shell grep -rlE '^@(inner|kernel|lean_kernel)|^class .*NamedTuple' src/graphoid --include='*.py')
 
 .PHONY: demo test test-slow lint bench
 
-demo: .venv/installed .venv/fresh
+demo: .venv/installed
 	mkdir -p build
 	$(BIN)/graphoid simulate farm --output build/simulated-farm.csv
 	$(BIN)/graphoid learn build/simulated-farm.csv --bootstrap 100 --output build/report.html
 	@echo "The table is simulated. The report is $(CURDIR)/build/report.html"
 
-test: .venv/group-test .venv/fresh
+test: .venv/group-test
 	$(BIN)/pytest -q -n 2
 
-test-slow: .venv/group-test .venv/group-peers .venv/fresh
+test-slow: .venv/group-test .venv/group-peers
 	$(BIN)/pytest -q -n 2 -m slow
 
 lint: .venv/group-test .venv/group-lint
@@ -22,7 +21,7 @@ lint: .venv/group-test .venv/group-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/group-peers .venv/fresh
+bench: .venv/group-peers
 	$(BIN)/python benchmarks/side_by_side.py $(ARGS)
 
 .venv/installed: pyproject.toml
@@ -34,9 +33,4 @@ bench: .venv/group-peers .venv/fresh
 .PRECIOUS: .venv/group-%
 .venv/group-%: .venv/installed
 	$(BIN)/pip install --quiet --group $*
-	touch $@
-
-# numba does not notice when a function that a cached kernel calls has changed in another file.
-.venv/fresh: $(KERNELS) | .venv/installed
-	find src -name '*.nb[ic]' -delete
 	touch $@

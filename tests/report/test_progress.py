@@ -74,7 +74,9 @@ def test_a_terminal_gets_a_bar_that_goes_even_after_an_interrupt(monkeypatch):
     assert threading.active_count() == threads
 
 
-def test_only_a_real_compile_is_announced(tmp_path):
+def test_only_a_real_compile_is_announced(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("GRAPHOID_KERNELS", "compiled")
     script = tmp_path / "work.py"
     script.write_text(COMPILE_ON_A_WORKER)
     runs = [subprocess.run([sys.executable, script], capture_output=True, text=True) for _ in "12"]

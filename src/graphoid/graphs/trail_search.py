@@ -5,15 +5,12 @@ and the Lauritzen-Wermuth-Frydenberg rule in a chain graph. An active trail neve
 that lead to X, Y or Z, so the time is linear in that part of the graph.
 """
 
-from array import array
 from collections.abc import Callable, Sequence
-from functools import cache, partial
-from typing import Any, cast
+from functools import partial
 
-import numba
 import numpy as np
 
-from graphoid.core._runtime.kernels import Ints, inner, kernel
+from graphoid.core._runtime.kernels import Ints, fixed_kernel, inner, kernel
 
 # One array holds offsets and then targets: node v's links of type t are at links[4v + t] onward.
 _PARENT, _NEIGHBOUR, _SPOUSE, _CHILD = range(4)
@@ -111,20 +108,12 @@ def find_active_trail(links: Ints, question: Sequence[int], xs: int, ys: int) ->
     return np.empty(0, np.int32)
 
 
-@kernel
+@fixed_kernel
 def _is_separated(links: Ints, question: Sequence[int], xs: int, ys: int) -> bool:
     """Whether there is no active trail. Handing Python an array costs as much as the search."""
     return len(find_active_trail(links, question, xs, ys)) == 0
 
 
-@cache
-def _entry_point() -> Any:
-    if numba.config.DISABLE_JIT:
-        return _is_separated
-    example = np.zeros(0, np.int32), array("q"), 0, 0
-    return cast(Any, _is_separated).compile(tuple(map(numba.typeof, example)))
-
-
 def separation_test(links: Ints) -> Callable[[Sequence[int], int, int], bool]:
     """The test on one graph, for a question in an ``array("q")``, with no dispatch on types."""
-    return partial(_entry_point(), links)
+    return partial(_is_separated, links)

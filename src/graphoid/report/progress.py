@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Protocol
+from typing import Protocol
 
-from graphoid.core._runtime.progress import listening
+from graphoid.core._runtime.progress import listening, noticing_compiles
 from graphoid.report.sentences import printable
 
 COMPILING = "Compiling graphoid's numerical code. This happens once; later runs start at once."
@@ -89,10 +89,15 @@ class _Watcher(threading.Thread):
         self.finished = threading.Event()
         self.compiling = threading.Event()
         self._delay = delay
+        self._unkept: str | None = None
         self._latest: tuple[str, float | None] | None = None
 
     def hear(self, stage: str, share: float | None) -> None:
         self._latest = printable(stage[:1].upper() + stage[1:]), share
+
+    def hear_compiling(self, problem: str | None) -> None:
+        self._unkept = problem or self._unkept
+        self.compiling.set()
 
     def run(self) -> None:
         due = time.monotonic() + self._delay
@@ -110,22 +115,8 @@ class _Watcher(threading.Thread):
         finally:
             if display:
                 display.close()
-
-
-@contextmanager
-def _noticing_compiles(started: threading.Event) -> Iterator[None]:
-    """Set ``started`` when numba compiles, on any thread. Loading cached code does not count."""
-    from numba.core import event
-
-    class Listener(event.Listener):  # type: ignore[misc]
-        def on_start(self, _: Any) -> None:
-            started.set()
-
-        def on_end(self, _: Any) -> None:
-            """Only the start matters."""
-
-    with event.install_listener("numba:compile", Listener()):
-        yield
+        if self._unkept:
+            _Lines().say(f"{printable(self._unkept)} The next run will have to compile again.")
 
 
 @contextmanager
@@ -135,7 +126,7 @@ def showing_progress(delay: float = 1.0) -> Iterator[None]:
     Print results after the block, when the progress bar has gone.
     """
     watcher = _Watcher(delay)
-    with listening(watcher.hear), _noticing_compiles(watcher.compiling):
+    with listening(watcher.hear), noticing_compiles(watcher.hear_compiling):
         watcher.start()
         try:
             yield

@@ -24,3 +24,22 @@ def listening(listener: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+_compile_listeners: list[Callable[[str | None], None]] = []
+
+
+def announce_compiling(problem: str | None = None) -> None:
+    """Report that a kernel is being compiled or, with ``problem``, that it could not be kept."""
+    for listener in tuple(_compile_listeners):
+        listener(problem)
+
+
+@contextmanager
+def noticing_compiles(listener: Callable[[str | None], None]) -> Iterator[None]:
+    """Tell ``listener`` of the compiling on any thread. Loading cached code does not count."""
+    _compile_listeners.append(listener)
+    try:
+        yield
+    finally:
+        _compile_listeners.remove(listener)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ContextDecorator, ExitStack
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
+from graphoid.core._runtime.modes import Mode, in_mode, mode
 from graphoid.core.errors import InputError
 
 T = TypeVar("T")
@@ -44,7 +45,12 @@ def thread_map(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     items, threads = list(items), thread_count()
     if min(threads, len(items)) < 2:
         return [work(item) for item in items]
-    return list(_pool(threads, os.getpid()).map(work, items))
+    return list(_pool(threads, os.getpid()).map(partial(_run_in, mode.get(), work), items))
+
+
+def _run_in(callers_mode: Mode, work: Callable[[T], R], item: T) -> R:
+    with in_mode(callers_mode):
+        return work(item)
 
 
 @cache
@@ -79,4 +85,6 @@ single_threaded_blas = _SingleThreadedBlas()
 
 def share_out(work: Callable[[T], R], items: Iterable[T], executor: Executor | None) -> Iterable[R]:
     """``thread_map``, or the same on an executor if there is one."""
-    return executor.map(work, list(items)) if executor else thread_map(work, items)
+    if executor:
+        return executor.map(partial(_run_in, mode.get(), work), list(items))
+    return thread_map(work, items)

@@ -1,29 +1,14 @@
 """What a search asks of either summary: a family's cost, and how one parent would change it."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba.extending import overload
 
-from graphoid.core._runtime.kernels import INNER_OPTIONS, Floats, Ints, inner
+from graphoid.core._runtime.kernels import Floats, Ints, by_type, inner
 from graphoid.stats.scores.block import block_cost
 from graphoid.stats.scores.linear import linear_additions, linear_cost, linear_removals
 from graphoid.stats.scores.multinomial import count_cost
 from graphoid.stats.sufficient.summary import Counts, Desk, Moments, Summary
-
-
-def by_summary(moments: Callable[..., Any], counts: Callable[..., Any]) -> Callable[..., Any]:
-    """Join two functions into one for kernels, chosen by the type of the first argument."""
-
-    def either(*arguments: Any) -> Any:
-        raise TypeError("Only a compiled kernel can call this.")
-
-    choices = {Moments: moments, Counts: counts}
-    overload(either, jit_options=INNER_OPTIONS, strict=False)(
-        lambda *types: choices[types[0].instance_class]
-    )
-    return either
 
 
 @inner
@@ -35,7 +20,7 @@ def scramble(number: Any) -> Any:
     return word ^ (word >> np.uint64(31))
 
 
-_uncached_cost = by_summary(block_cost.py_func, count_cost.py_func)  # type: ignore[attr-defined]
+_uncached_cost = by_type({Moments: block_cost, Counts: count_cost})
 
 
 @inner
@@ -93,8 +78,8 @@ def _moments_removals(summary: Moments, desk: Desk, child: int, parents: Ints, o
 
 
 # (summary, desk, child, parents) -> cost
-family_cost = by_summary(_moments_cost, _remembered_cost.py_func)  # type: ignore[attr-defined]
+family_cost = by_type({Moments: _moments_cost, Counts: _remembered_cost})
 # (summary, desk, child, family, k, others, out), where family[:k] are the parents and one more fits
-addition_costs = by_summary(_moments_additions, _tried_additions.py_func)  # type: ignore[attr-defined]
+addition_costs = by_type({Moments: _moments_additions, Counts: _tried_additions})
 # (summary, desk, child, parents, out)
-removal_costs = by_summary(_moments_removals, _tried_removals.py_func)  # type: ignore[attr-defined]
+removal_costs = by_type({Moments: _moments_removals, Counts: _tried_removals})

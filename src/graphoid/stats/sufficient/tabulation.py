@@ -1,21 +1,12 @@
 """Contingency tables from bit sets or codes."""
 
-from typing import Any
-
 import numpy as np
-from numba.extending import intrinsic
 
-from graphoid.core._runtime.kernels import Ints, inner
+from graphoid.core._runtime.kernels import Ints, inner, popcount
 from graphoid.stats.sufficient.summary import WORDS_AT_ONCE, Counts, Desk
 
 _DEEPEST = 19  # more variables than this cannot fit in a table, as each has two levels or more
 _ROWS_AT_ONCE = 1024
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def popcount(context: Any, word: Any) -> Any:
-    """The number of set bits, as the processor's own instruction."""
-    return word(word), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
 @inner

@@ -1,0 +1,146 @@
+"""Compiling kernels with numba. No other module imports it.
+
+Three parts of numba that are used here are private: the option ``_nrt``, a dispatcher's ``_cache``,
+and the saving and loading of a ``CompileResult``. So pyproject.toml bounds numba's version from
+above, and tests/core/test_kernels.py tests each of them.
+"""
+
+import hashlib
+import pickle
+import sys
+import threading
+from concurrent.futures import Future
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import serialize
+from numba.core.compiler import CompileResult
+from numba.extending import intrinsic, overload
+
+from graphoid.core._runtime import code_cache
+from graphoid.core._runtime.progress import announce_compiling
+from graphoid.core._runtime.routines import Routine, relinked
+
+# No fastmath: reordered sums would make the last digits depend on whether a kernel was compiled.
+_SHARED: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "kernel": _SHARED | {"nogil": True},
+    "lean kernel": _SHARED | {"nogil": True, "_nrt": False},
+    "inner": _SHARED | {"_nrt": False, "no_cpython_wrapper": True},
+}
+_TOOLS = sys.version, numba.__version__, np.__version__, Path(__file__).read_bytes()
+
+_linking = threading.RLock()
+
+
+class NotCompiled(Exception):
+    """A dispatcher has no code for the types in ``args[0]``, in memory or on disk."""
+
+
+def native(routine: Routine) -> Any:
+    """A kernel's dispatcher. Calling it loads code or raises NotCompiled, and never compiles."""
+    with _linking:
+        return _linked(routine)
+
+
+def build(routine: Routine, signature: Any) -> None:
+    """Compile a kernel for these types, and keep the code on disk."""
+    announce_compiling()
+    _Builder(native(routine), signature).finish()
+
+
+class _Builder(threading.Thread):
+    """Compiles on a thread of its own, since LLVM's callbacks would swallow the user's Ctrl-C."""
+
+    def __init__(self, dispatcher: Any, signature: Any) -> None:
+        super().__init__(daemon=True)
+        self._dispatcher, self._signature = dispatcher, signature
+        self._outcome: Future[None] = Future()
+
+    def run(self) -> None:
+        try:
+            self._dispatcher.compile(self._signature)
+        except BaseException as error:
+            self._outcome.set_exception(error)
+        else:
+            self._outcome.set_result(None)
+
+    def finish(self) -> None:
+        self.start()
+        self._outcome.result()
+
+
+class _Cache:
+    """Takes the place of numba's own cache, which misses a change in another file."""
+
+    cache_path = None
+
+    def __init__(self, routine: Routine) -> None:
+        self._routine = routine
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if code := code_cache.load(self._routine, _variant(signature, context)):
+            context.refresh()
+            return CompileResult._rebuild(context, *pickle.loads(code))
+        if not isinstance(threading.current_thread(), _Builder):
+            raise NotCompiled(signature)
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:  # an address is good in this process only
+            return
+        variant = _variant(signature, result.target_context)
+        if problem := code_cache.store(self._routine, variant, serialize.dumps(result._reduce())):
+            announce_compiling(problem)
+
+
+def _variant(signature: Any, context: Any) -> str:
+    described = _TOOLS, context.codegen().magic_tuple(), [*map(_spelled, signature)]
+    return hashlib.sha256(repr(described).encode()).hexdigest()[:20]
+
+
+def _spelled(kind: Any) -> Any:
+    """A type's name leaves out a named tuple's module and fields."""
+    if not isinstance(kind, numba.types.BaseTuple):
+        return str(kind)
+    owner = getattr(kind, "instance_class", tuple)
+    return repr(owner), getattr(owner, "_fields", ()), [*map(_spelled, kind)]
+
+
+@cache
+def _linked(routine: Routine) -> Any:
+    if routine.role == "instruction":
+        return _INSTRUCTIONS[routine.function.__name__]
+    if routine.role == "choice":
+        return _chooser(routine)
+    dispatcher = numba.njit(**_OPTIONS[routine.role])(relinked(routine.function, _counterpart))
+    if routine.role != "inner":
+        dispatcher._cache = _Cache(routine)
+    return dispatcher
+
+
+def _counterpart(value: Any) -> Any:
+    return _linked(value) if isinstance(value, Routine) else value
+
+
+def _chooser(routine: Routine) -> Any:
+    def choose(*arguments: Any) -> Any:
+        raise TypeError("Only compiled code can call this.")
+
+    choices = {
+        kind: relinked(choice.function, _counterpart) for kind, choice in routine.choices.items()
+    }
+    overload(choose, jit_options=_OPTIONS["inner"], strict=False)(
+        lambda *kinds: choices[kinds[0].instance_class]
+    )
+    return choose
+
+
+def _popcount(context: Any, word: Any) -> Any:
+    return word(word), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
+_INSTRUCTIONS = {"popcount": intrinsic(_popcount)}
