@@ -1,4 +1,6 @@
 import gzip
+import random
+import re
 from itertools import combinations
 
 import pytest
@@ -17,6 +19,9 @@ from graphoid import (
     read_graph,
     write_graph,
 )
+from graphoid.core.errors import LimitError
+from graphoid.formats import building, graph_files
+from graphoid.formats.building import GraphFileWarning
 from graphoid.formats.graph_files import FORMATS, WRITTEN_EXTENSIONS, graph_text, parse_graph
 from graphoid.formats.networkx_graphs import from_networkx, to_networkx
 from graphoid.graphs.graph import SYMBOLS
@@ -50,6 +55,7 @@ def graphs(draw, names, kinds=tuple(KINDS)):
 @given(graph=graphs(PLAIN))
 def test_every_kind_comes_back_and_its_format_is_recognised(form, graph):
     assert parse_graph(graph_text(graph, form)) == graph
+    assert parse_graph(graph_text(graph, form, unsure=[e[:2] for e in graph.edges[::2]])) == graph
 
 
 @pytest.mark.parametrize("form", WRITTEN)
@@ -57,12 +63,113 @@ def test_every_kind_comes_back_and_its_format_is_recognised(form, graph):
 def test_any_name_comes_back_or_is_refused_on_writing(form, graph):
     graph = Dag(graph.directed, graph.nodes) if form == "bnlearn" else graph
     try:
-        text = graph_text(graph, form)
+        text = graph_text(graph, form, unsure=graph.directed[::2])
     except InputError:
         assert form not in ("json", "text")
     else:
         assert parse_graph(text.encode().decode(), form) == graph
         assert parse_graph(text) == graph
+
+
+PIECES = [
+    *"{}[]()<>\"'\\,;:|=#@%&- \n\0",
+    "->",
+    "--",
+    "/*",
+    "...",
+    "subgraph",
+    "node",
+    "null",
+    "9" * 30,
+]
+
+
+@pytest.mark.filterwarnings("ignore::graphoid.formats.building.GraphFileWarning")
+@pytest.mark.parametrize("form", [*WRITTEN, "legacy"])
+def test_a_damaged_file_is_read_or_refused_but_never_crashes(form):
+    graph = WET if form == "bnlearn" else Admg(WET.directed, [("rain", "u")], hidden="u")
+    if form == "legacy":
+        form, whole = "dagitty", "a E @1,2\nb%20c U @3,4\nd 1\n\na b%20c @1,1 d\nd b%20c\n"
+    else:
+        whole = graph_text(graph, form, unsure=[("rain", "wet")])
+    rng, refused = random.Random(0), 0
+    for trial in range(400):
+        parts = re.findall(r"\w+|\W", whole)
+        for _ in range(rng.randint(1, 3)):
+            at = rng.randrange(len(parts) + 1)
+            parts[at : at + rng.choice([0, 1, 1, 3, 999])] = rng.choices(
+                PIECES + parts, k=rng.randint(0, 2)
+            )
+        try:
+            parse_graph("".join(parts), form if trial % 2 else None)
+        except InputError:
+            refused += 1
+    assert 100 < refused < 400
+
+
+@pytest.mark.parametrize("form", ["json", "dot", "dagitty", "graphml", "gml"])
+def test_a_file_with_closing_brackets_is_refused_wherever_it_is_cut(form):
+    whole = graph_text(WET, form).strip()
+    for end in range(whole.index("\n"), len(whole)):
+        with pytest.raises(InputError):
+            parse_graph(whole[:end], form)
+
+
+@given(
+    names=st.lists(
+        st.lists(st.sampled_from(["a", "b", "[g]", "2.", "pl", "o"]), min_size=1, max_size=3)
+        .map(" ".join)
+        .map("{} x".format),
+        min_size=2,
+        max_size=5,
+        unique=True,
+    ),
+    suffix=st.sampled_from(["", " dd nl", " [no edge]:0.1;[{} --> {}]:0.9;", " pl [edge]:1"]),
+)
+def test_tetrad_names_with_spaces(names, suffix):
+    pairs = list(combinations(names, 2))
+    lines = [f"{n}. {a} --> {b}{suffix.format(a, b)}" for n, (a, b) in enumerate(pairs, 1)]
+    text = "\n".join(["Graph Nodes:", ";".join(names), "", "Graph Edges:", *lines])
+    assert parse_graph(text) == Dag(pairs)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dag { seen [selected] a -> seen <- b }",
+        "Graph Nodes:\na;b;[seen]\n\nGraph Edges:\n1. a --> seen\n2. b --> seen",
+    ],
+)
+def test_a_selection_variable_is_never_ignored_in_silence(text, cli, tmp_path):
+    with pytest.warns(GraphFileWarning, match="marks seen as selected"):
+        assert parse_graph(text) == Dag([("a", "seen"), ("b", "seen")])
+    (path := tmp_path / "graph.txt").write_text(text)
+    asked = cli("query", path, "a _||_ b")
+    assert (asked.status, "seen as selected" in asked.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "form", ["digraph {{ {{{}}} -> {{{}}} }}", "dag {{ {{{}}} -> {{{}}} }}", "{} -> {}"]
+)
+def test_a_short_text_for_millions_of_edges_is_refused(form):
+    groups = (", ".join(f"{side}{i}" for i in range(3000)) for side in "ab")
+    with pytest.raises(LimitError, match="more than 250,000 edges"):
+        parse_graph(form.format(*groups))
+
+
+@pytest.mark.parametrize("form", WRITTEN)
+def test_every_format_keeps_to_the_limits(form, monkeypatch):
+    dense = Dag(combinations("abcd", 2))
+    texts = {"edges": graph_text(dense, form), "nodes": graph_text(Dag(nodes=[*"abcdef"]), form)}
+    monkeypatch.setattr(building, "MOST_IN_A_FILE", 5)
+    for what, text in texts.items():
+        with pytest.raises(LimitError, match=f"more than 5 {what}"):
+            parse_graph(text, form)
+    with pytest.raises(LimitError, match="more than 5 edges"):
+        graph_text(dense, form)
+    monkeypatch.setattr(graph_files, "MOST_CHARACTERS", 9)
+    with pytest.raises(LimitError, match="more than 9 characters"):
+        parse_graph(texts["nodes"], form)
 
 
 @given(graph=graphs(ANY))
@@ -88,6 +195,7 @@ def test_awkward_names_and_isolated_nodes_in_files(extension, tmp_path):
 
 
 WET = Dag([("rain", "wet"), ("pipe", "wet"), ("wet", "slip")])
+RING = UndirectedGraph([("a", "b"), ("b", "c"), ("c", "d"), ("d", "a")])
 
 
 @pytest.mark.parametrize(
@@ -106,6 +214,17 @@ WET = Dag([("rain", "wet"), ("pipe", "wet"), ("wet", "slip")])
         "2. wet <-- pipe [wet <-- pipe]:0.8;[no edge]:0.2\n3. wet --> slip\n\n"
         "Graph Attributes:\nBIC: -3.5\n\nAmbiguous triples (i.e. of two kinds):\n<a, b, c>\n",
         "[slip|wet][rain]\n[pipe][wet|rain:pipe]\n",
+        '"[slip|wet][rain][pipe][wet|rain:pipe]"\n',
+        '[1] "[slip|wet][rain][pipe][wet|rain:pipe]"\n',
+        "'[slip|wet][rain][pipe][wet|rain:pipe]'",
+        "Search took 2 s\n\nGraph Nodes:\nrain pipe wet slip\n\nGraph Edges:\n1. rain --> wet\n"
+        "2. pipe --> wet\n3. rain ... slip [no edge]:0.9;\n4. wet --> slip\n",
+        "rain E @.1,-.5\npipe 1 @1,1\nwet A @2,2\nslip O @3,3\n\nrain wet @1,2\npipe wet\nwet slip",
+        "rain E\npipe 1\nwet 1\nslip O\n\n0 0 1 0\n0 0 1 0\n0 0 0 1\n0 0 0 0\n",
+        'Creator "igraph"\nVersion 1\ngraph\n[ directed 1 # why\n'
+        + "".join(f'node [id {i} name "{v}" graphics [x -1.5]]' for i, v in enumerate(WET.nodes))
+        + "".join(f"edge [source {a} target {b} weight NAN]" for a, b in ("01", "21", "13"))
+        + "]",
         '"","from","to"\n"1","rain","wet"\n"2","pipe","wet"\n"3","wet","slip"\n',
         "My graph;;\n\nTarget;Source;Weight\nwet; rain ;0,5\nwet;pipe;1\n;;\nslip;wet;2\n",
         '<graphml><key id="d" for="node" attr.name="name"/><graph edgedefault="directed">'
@@ -126,6 +245,18 @@ def test_what_people_and_other_tools_write(text, tmp_path):
     [
         ("a -- b", Pattern(undirected=[("a", "b")])),
         ("graph { a -- b }", Pattern(undirected=[("a", "b")])),
+        ("graph { a -- b -- c -- d -- a }", RING),
+        (
+            "u U\na 1\nb%20c 1\n\nu a\na b%20c\nb c a",
+            Admg([("u", "a")], [("a", "b c")], hidden="u"),
+        ),
+        (
+            r'digraph { node [label="\N"]; 0 [label="a\nb"]; 1 [label=<<i>c</i>&amp;>]; 0->1->2 }',
+            Dag([("a b", "c&"), ("c&", "2")]),
+        ),
+        ("digraph { x [style=invis]; x -> a [style=invis]; a -> b }", Dag([("a", "b")])),
+        ('"[a]" -> "[b]"', Dag([("[a]", "[b]")])),
+        ("a -- O", Pattern(undirected=[("a", "O")])),
         ("pdag { a -> b }", Pattern([("a", "b")])),
         (
             "dag { u [latent] u -> edge edge <-> b }",
@@ -169,8 +300,23 @@ def test_opposite_arrows_are_an_open_direction_only_on_request():
         ("g.dot", "digraph { a } digraph { b }", "nothing after the graph"),
         ("g.dot", "digraph " + "{" * 5000, "nested too deeply"),
         ("g.dot", "", "no graph here"),
-        ("g.dag", "dag { s [selected] }", "selection variable"),
-        ("g.txt", "Graph Nodes:\na;[s]\n", "line 2: s is marked as a selection"),
+        ("g.dot", "digraph { subgraph s; a }", "Expected '{'"),
+        ("g.dot", "digraph { 0 [label=soil moisture] }", "'moisture' has no value"),
+        ("g.dag", "dag { dose:age -> b }", "found ':'"),
+        ("g.dag", "dag { item#1 -> b\n}", "found '#'"),
+        ("g.dag", "a 1\nb E\n\na bb\n", "line 4: .*Did you mean b"),
+        ("g.dag", "a 1\nb E\n\n0 1\n0\n", "needs 4 cells"),
+        ("g.txt", "Graph Nodes:\na;b c\n\nGraph Edges:\n1. a --> b d", 'line 5: .*"b d"'),
+        ("g.txt", "Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b --> a", "line 5: "),
+        ("g.txt", "Graph Nodes:\na;b\n\nGraph Edge:\n1. a --> b", "line 5: .*not follow"),
+        ("g.txt", "Graph Nodes:\na\n\nGraph Nodes:\nb", "line 4: A second graph"),
+        ("g.gml", "graph [ node [ id 0 ] edge [ source 0 target 1 ] ]", "needs a node"),
+        ("g.gml", "graph [\nnode [ id 0 label soil moisture ] ]", "line 2: Expected a value"),
+        ("g.gml", "graph [ node [ id 0 label a ] node [ id 1 label a ] ]", "same label"),
+        ("g.gml", "graph [ node [ id 0 ]", "ends too soon"),
+        ("g.gml", "graph [ ] graph [ ]", "A second graph"),
+        ("g.graphml", '<graphml><graph><node id="a"/><node id="a"/></graph></graphml>', "id a"),
+        ("g.csv", "from,to,type\na,b,-\n", "line 2: The type '-'"),
         ("g.txt", "Graph Nodes:\na;b\n\nGraph Edges:\n1. a => b", "line 5: Expected an edge"),
         ("g.bn", "[rain][wet|rian]", "Did you mean rain"),
         ("g.bn", "[a][b|a", "Expected a node"),

@@ -4,11 +4,14 @@ import os
 import random
 import shutil
 import subprocess
+from collections import Counter
 
 import networkx as nx
 import pytest
 
 from graphoid import Admg, Dag, Edge, Mark, Pag, Pattern, UndirectedGraph, read_graph, write_graph
+from graphoid.formats.adjacency import from_adjacency
+from graphoid.formats.braces import DOT, read_drawing
 from graphoid.formats.graph_files import graph_text, parse_graph
 from graphoid.formats.networkx_graphs import from_networkx, to_networkx
 from graphoid.graphs.adjustment import Adjustment
@@ -29,21 +32,84 @@ OTHERS = [
 
 
 @pytest.mark.parametrize("graph", [NAMED, PLAIN, *OTHERS], ids=repr)
-def test_networkx_reads_and_writes_our_graphml(graph, tmp_path):
-    write_graph(graph, path := tmp_path / "graph.graphml")
-    theirs = nx.read_graphml(path)
+@pytest.mark.parametrize("form", ["graphml", "gml"])
+def test_networkx_reads_and_writes_our_files(graph, form, tmp_path):
+    write_graph(graph, path := tmp_path / f"graph.{form}", unsure=graph.directed[:1])
+    theirs = getattr(nx, f"read_{form}")(path)
+    marked = {(a, b) for a, b, unsure in theirs.edges(data="unsure") if unsure}
+    assert (
+        set(graph.directed[:1]) <= marked <= {p for e in graph.directed[:1] for p in (e, e[::-1])}
+    )
     assert set(graph.directed) <= set(theirs.edges())
     assert from_networkx(theirs) == graph
-    nx.write_graphml(theirs, path)
+    getattr(nx, f"write_{form}")(theirs, path)
     assert read_graph(path) == graph
+
+
+@pytest.mark.parametrize("form", ["graphml", "gml"])
+@pytest.mark.parametrize(
+    "theirs", [nx.cycle_graph("abcd"), nx.path_graph("abc"), nx.DiGraph(NAMED.directed)], ids=str
+)
+def test_a_file_from_networkx_is_the_graph_that_it_held(theirs, form, tmp_path):
+    getattr(nx, f"write_{form}")(theirs, path := tmp_path / "graph.txt")
+    assert read_graph(path) == from_networkx(theirs)
 
 
 @pytest.mark.parametrize("graph", [NAMED, Dag([("a\\b", "(0, 5]")]), PLAIN, *OTHERS], ids=repr)
 def test_graphviz_reads_and_writes_our_dot(graph):
     pygraphviz = pytest.importorskip("pygraphviz", exc_type=ImportError)
-    theirs = pygraphviz.AGraph(string=graph_text(graph, "dot"))
+    theirs = pygraphviz.AGraph(string=graph_text(graph, "dot", unsure=graph.directed))
     assert sorted(nx.nx_agraph.from_agraph(theirs).edges()) == [edge[:2] for edge in graph.edges]
     assert parse_graph(theirs.string()) == graph
+
+
+def random_dot(rng):
+    """A text that uses all of DOT's grammar, with few names so that they meet again."""
+    header, sign = rng.choice([("digraph", "->"), ("graph", "--")])
+
+    def attributes():
+        return f"[{rng.choice(['dir', 'label'])}={rng.choice(['both', 'none', '<back>'])}]"
+
+    def end(depth):
+        if depth < 2 and rng.random() < 0.4:
+            return rng.choice(["", "subgraph", "subgraph s", 'SubGraph "t"']) + block(depth + 1)
+        return rng.choice(["a", "b:n", '"c"', "d, a", "-1.5", '"e" + "f"', r'"g\"\\"', "é:p:s"])
+
+    def statement(depth):
+        if rng.random() < 0.25:
+            return rng.choice(["node", "Edge"]) + attributes()
+        ends = [end(depth) for _ in range(rng.randint(1, 3))]
+        count = 0 if len(ends) == 1 and "{" in ends[0] else rng.randint(0, 2)
+        return f" {sign} ".join(ends) + "".join(attributes() for _ in range(count))
+
+    def block(depth):
+        gaps = [";", " ;\n", "; // x -> y\n", "; /* } */"]
+        return (
+            "{"
+            + "".join(statement(depth) + rng.choice(gaps) for _ in range(rng.randint(0, 4)))
+            + "}"
+        )
+
+    return rng.choice(["", "strict "]) + header + block(0)
+
+
+def test_we_parse_dot_as_graphviz_does():
+    pygraphviz = pytest.importorskip("pygraphviz", exc_type=ImportError)
+    rng = random.Random(0)
+    for _ in range(300):
+        text = random_dot(rng)
+        ours, theirs = read_drawing(text, DOT), pygraphviz.AGraph(string=text)
+        ends = tuple if theirs.directed else frozenset
+
+        def said(attributes):
+            return tuple((attributes.get(key) or "").replace(r"\N", "") for key in ("dir", "label"))
+
+        assert {name: said(given) for name, given in ours.nodes.items()} == {
+            str(node): said(node.attr) for node in theirs.nodes()
+        }, text
+        assert Counter((ends(link[:2]), said(link.attributes)) for link in ours.links) == Counter(
+            (ends(map(str, edge)), said(edge.attr)) for edge in theirs.edges()
+        ), text
 
 
 def test_plain_networkx_graphs():
@@ -54,7 +120,7 @@ def test_plain_networkx_graphs():
 @pytest.mark.slow
 def test_pgmpy_takes_our_graphs():
     base = pytest.importorskip("pgmpy.base")
-    theirs = base.DAG.from_dagitty(graph_text(PLAIN, "dagitty"))
+    theirs = base.DAG.from_dagitty(graph_text(PLAIN, "dagitty", unsure=PLAIN.directed))
     assert (set(theirs.edges), set(theirs.latents)) == (set(PLAIN.directed), {"u"})
     assert from_networkx(theirs) == PLAIN
     assert parse_graph(theirs.to_dagitty()).directed == PLAIN.directed
@@ -62,11 +128,17 @@ def test_pgmpy_takes_our_graphs():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("graph", [OTHERS[0], OTHERS[3], Pattern([("a", "b")])], ids=repr)
+@pytest.mark.parametrize(
+    "graph", [OTHERS[0], OTHERS[1], OTHERS[3], Pattern([("a", "b")]), PLAIN], ids=repr
+)
 def test_causal_learn_reads_and_writes_our_tetrad_text(graph, tmp_path):
     reader = pytest.importorskip("causallearn.utils.TXT2GeneralGraph")
-    write_graph(graph, path := tmp_path / "graph.tetrad.txt")
-    assert parse_graph(str(reader.txt2generalgraph(str(path))), kind=graph.kind) == graph
+    write_graph(graph, path := tmp_path / "graph.tetrad.txt", unsure=graph.directed)
+    theirs = reader.txt2generalgraph(str(path))
+    measured = graph.from_edges(graph.edges, graph.nodes)  # it has no hidden nodes
+    assert parse_graph(str(theirs), kind=graph.kind) == measured
+    names = theirs.get_node_names()
+    assert from_adjacency(theirs.graph, names, coding="causal-learn", kind=graph.kind) == measured
 
 
 @pytest.fixture
@@ -92,7 +164,7 @@ def r(tmp_path):
 def test_dagitty_reads_and_writes_our_text(r, tmp_path):
     graphs = [NAMED, PLAIN, *OTHERS]
     for number, graph in enumerate(graphs):
-        write_graph(graph, tmp_path / f"{number}.dag")
+        write_graph(graph, tmp_path / f"{number}.dag", unsure=graph.directed)
     r(
         "dagitty",
         """for (f in dir(pattern = "dag$"))

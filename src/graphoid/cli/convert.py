@@ -31,14 +31,15 @@ def convert(
         A graph file or a saved result.
     targets
         The files to write. The extension chooses the format: .json, .txt, .dot, .dagitty, .tetrad,
-        .bnlearn, .graphml, .csv, .tsv, .svg, .png, .pdf or .html. Without one, print the graph.
+        .bnlearn, .graphml, .gml, .csv, .tsv, .svg, .png, .pdf or .html. Without one, print the
+        graph.
     output
         Another way to name a target.
     source_format
         The source's format, if its extension and content mislead.
     to
         Write this format whatever the extension: json, text, dot, dagitty, tetrad, bnlearn,
-        graphml, csv or tsv.
+        graphml, gml, csv or tsv.
     kind
         Read the graph as a dag, pattern, undirected, chain, admg or pag.
     dag
@@ -52,7 +53,7 @@ def convert(
     from graphoid.analysis.saved import read_saved
     from graphoid.formats.graph_files import graph_text, write_graph
     from graphoid.graphs.dag import Pattern
-    from graphoid.report.saving import check_destination, is_drawn, save
+    from graphoid.report.saving import check_destination, is_drawn, save, unsure_arrows
     from graphoid.report.sentences import INCOMPLETE
 
     for path in targets:  # what a shell makes of *.txt
@@ -70,22 +71,27 @@ def convert(
     graph = subject.graph if isinstance(subject, Result) else subject
     if isinstance(subject, Result) and subject.questions:
         print(f"graphoid: {INCOMPLETE}", file=sys.stderr)
+    result = subject if isinstance(subject, Result) else None
     if kind:
         subject = graph  # a result's evidence belongs to the kind that was learned
     if dag and graph.kind != "dag":
         if not isinstance(graph, Pattern):
             raise InputError(f"--dag needs a class of DAGs, but this graph's kind is {graph.kind}.")
         subject = graph = graph.dag()
+    unsure = unsure_arrows(result, graph) if result is not None else []
 
     if not paths:
-        print(graph_text(graph, to or "text"), end="")
+        print(graph_text(graph, to or "text", unsure=unsure), end="")
     elif to:
         for path in paths:
-            write_graph(graph, path, to, inputs=inputs)
+            write_graph(graph, path, to, unsure=unsure, inputs=inputs)
     else:
         for path in paths:
             check_destination(path, inputs)
         centre = names_in(graph.index, *around) or None
         for path in paths:
-            save(subject, path, inputs=inputs, around=centre, depth=depth)
+            if subject is graph and not is_drawn(path):
+                write_graph(graph, path, unsure=unsure, inputs=inputs)
+            else:
+                save(subject, path, inputs=inputs, around=centre, depth=depth)
     return Status.YES

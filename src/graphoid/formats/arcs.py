@@ -1,21 +1,32 @@
-"""Graphs as networkx and GraphML see them: arcs with attributes.
+"""Graphs as networkx, GraphML and GML see them: arcs with attributes.
 
 An edge whose two ends are alike is an arc each way, so that a tool which ignores the attribute
 ``type`` cannot mistake it for a cause.
 """
 
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from graphoid.formats.building import TYPE_OF, marks_of
+from graphoid.formats.building import TYPE_OF, Unsure, marks_of
 from graphoid.graphs.graph import ARROW, TAIL, Edge, Graph
 
 
-def arcs_of(graph: Graph) -> Iterator[tuple[str, str, str]]:
-    """Each arc with its type. A Markov network goes into an undirected graph, one arc an edge."""
-    for a, b, at_a, at_b in graph.edges:
-        yield a, b, TYPE_OF[at_a, at_b]
-        if at_a == at_b and graph.kind != "undirected":
-            yield b, a, TYPE_OF[at_a, at_b]
+class Arc(NamedTuple):
+    """An arc from ``a`` to ``b``."""
+
+    a: str
+    b: str
+    type: str
+    unsure: bool
+
+
+def arcs_of(graph: Graph, unsure: Unsure = frozenset()) -> Iterator[Arc]:
+    """The arcs of a graph. A Markov network goes into an undirected graph, one arc an edge."""
+    for edge in graph.edges:
+        arc = Arc(edge.a, edge.b, TYPE_OF[edge.at_a, edge.at_b], edge in unsure)
+        yield arc
+        if edge.at_a == edge.at_b and graph.kind != "undirected":
+            yield arc._replace(a=edge.b, b=edge.a)
 
 
 def edge_of(a: str, b: str, attributes: Mapping[str, object], directed: bool) -> Edge:

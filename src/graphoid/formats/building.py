@@ -1,17 +1,22 @@
 """What the readers and writers of all graph formats share."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from graphoid.core.errors import InputError
+from graphoid.core.errors import InputError, LimitError
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.graphs.graph import ARROW, CIRCLE, TAIL, Edge, Graph, Mark
-from graphoid.graphs.kinds import KINDS
+from graphoid.graphs.kinds import KINDS, UndirectedGraph
+from graphoid.graphs.properties import is_chordal
 from graphoid.graphs.separation import SeparatingGraph
 
 Marks = tuple[Mark, Mark]
+Unsure = frozenset[Edge]  # the edges whose arrowheads cannot be trusted
+
+MOST_IN_A_FILE = 250_000  # nodes, and edges: ten times those of the largest graphs that are learned
 
 # The words for edges in JSON, CSV, GraphML and networkx.
 EDGE_TYPES: Mapping[str, Marks] = {
@@ -23,11 +28,15 @@ EDGE_TYPES: Mapping[str, Marks] = {
 }
 TYPE_OF: Mapping[Marks, str] = {marks: word for word, marks in EDGE_TYPES.items()}
 
-_SIGN = re.compile(r"([<o@]?)-+([>o@]?)")
+_SIGN = re.compile(r"(?!-$)([<o@]?)-+([>o@]?)")  # a lone minus is the sign of an effect
 _END_MARKS = {"": TAIL, "<": ARROW, ">": ARROW, "o": CIRCLE, "@": CIRCLE}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 _SERIAL = re.compile(r"n?\d+")
 _HOLDS_ALL = "JSON and the text form hold every graph."
+
+
+class GraphFileWarning(UserWarning):
+    """A file says something that the graph read from it does not keep."""
 
 
 @dataclass
@@ -39,6 +48,7 @@ class Draft:
     hidden: list[str] = field(default_factory=list)
     kind: str | None = None
     notes: Sequence[Note] = ()  # of a saved result
+    selected: list[str] = field(default_factory=list)  # causes of selection into the sample
 
     def build(self, kind: str | None = None) -> SeparatingGraph:
         """Build the kind that the caller asks for, or the file states, or the edges imply.
@@ -46,6 +56,9 @@ class Draft:
         If the caller asks for a kind with undirected edges, two opposite arrows are one of them.
         """
         chosen = kind or self.kind or implied_kind(self.edges)
+        chosen = "pattern" if chosen == "firm" else chosen
+        if caveat := self.caveat(kind):
+            warnings.warn(caveat, GraphFileWarning, stacklevel=3)
         if chosen not in KINDS:
             raise InputError(f"There is no kind {quote(chosen)}. The kinds are {', '.join(KINDS)}.")
         edges = [edge.canonical() for edge in self.edges]
@@ -54,9 +67,38 @@ class Draft:
             edges = [edge._replace(at_b=TAIL) if edge in reverses else edge for edge in edges]
         return KINDS[chosen].from_edges(edges, self.nodes, self.hidden)
 
+    def caveat(self, kind: str | None = None) -> str | None:
+        """Why the graph that ``build`` gives would not answer questions as the file means it to."""
+        if self.selected:
+            return (
+                f"The file marks {listed(self.selected)} as selected, which a graph cannot keep. "
+                "To ask about the selected sample, convert the file, which drops the mark, and "
+                "give each selected variable as a condition in your questions."
+            )
+        if (kind or self.kind) == "firm":
+            return (
+                "This file holds a result's firm arrows, and its other links as lines. That is "
+                "for drawing: a line may hide a collider, so its independences are not the "
+                "result's. Ask the saved result."
+            )
+        return None
+
+    def add(self, edge: Edge) -> None:
+        """Add an edge."""
+        self.edges.append(edge)
+        require_room(len(self.edges), "edges")
+
+    def join(
+        self, left: Collection[str], right: Collection[str], marks: Marks = (TAIL, ARROW)
+    ) -> None:
+        """Add an edge from each name on the left to each on the right."""
+        require_room(len(self.edges) + len(left) * len(right), "edges")
+        self.edges += [Edge(a, b, *marks) for a in left for b in right]
+
     def describe(self, name: str, attributes: Mapping[str, object]) -> None:
         """Add a node. Tools have several attributes for saying that it is hidden."""
         self.nodes.append(name)
+        require_room(len(self.nodes), "nodes")
         said = {
             key: str(value).lower() not in ("no", "false", "0", "")
             for key, value in attributes.items()
@@ -72,7 +114,21 @@ class Draft:
             return self
         edges = [edge._replace(a=labels[edge.a], b=labels[edge.b]) for edge in self.edges]
         nodes, hidden = ([labels[name] for name in names] for names in (self.nodes, self.hidden))
-        return Draft(edges, nodes, hidden, self.kind)
+        return replace(self, edges=edges, nodes=nodes, hidden=hidden)
+
+
+def require_room(count: int, what: str) -> None:
+    """Refuse more nodes or edges than a file may have, before they are made."""
+    if count > MOST_IN_A_FILE:
+        raise LimitError(
+            f"The graph has more than {MOST_IN_A_FILE:,} {what}, which is the limit for a file. "
+            "Keep the part that you need."
+        )
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line with its number, and without the spaces around it."""
+    return enumerate((line[0].strip() for line in re.finditer(r"(?m)^.*", text)), 1)
 
 
 def implied_kind(edges: Iterable[Edge]) -> str:
@@ -88,19 +144,18 @@ def implied_kind(edges: Iterable[Edge]) -> str:
     )
 
 
+def kind_of_lines(edges: Sequence[Edge]) -> str:
+    """The kind of a ``graph`` in DOT or dagitty: a Markov network if no DAG can fit its lines."""
+    if edges and all(edge[2:] == (TAIL, TAIL) and edge.a != edge.b for edge in edges):
+        return "pattern" if is_chordal(UndirectedGraph.from_edges(edges)) else "undirected"
+    return implied_kind(edges)
+
+
 def marks_of(text: str) -> Marks | None:
     """Read an edge's type, or its sign in any tool's spelling, such as ``-->`` or ``<-@``."""
     if sign := _SIGN.fullmatch(text):
         return _END_MARKS[sign[1]], _END_MARKS[sign[2]]
     return EDGE_TYPES.get(text.lower().replace(" ", "_"))
-
-
-def selection_refusal(name: str) -> str:
-    """The message for a node that a file marks as a cause of selection into the sample."""
-    return (
-        f"{quote(name)} is marked as a selection variable, which is not supported. "
-        "Remove the mark, and give the variable as a condition in your questions."
-    )
 
 
 def require_names(graph: Graph, form: str, unfit: str = "(?!)", rule: str = "") -> None:

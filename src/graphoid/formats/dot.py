@@ -1,16 +1,20 @@
 """Graphviz's DOT language. Reading and writing it needs no Graphviz."""
 
-from graphoid.formats.braces import UNQUOTABLE, Link, quoted, read_drawing
-from graphoid.formats.building import Draft, require_names
+import html
+import re
+
+from graphoid.formats.braces import DOT, UNQUOTABLE, Attributes, Link, Markup, quoted, read_drawing
+from graphoid.formats.building import Draft, Unsure, kind_of_lines, require_names
 from graphoid.graphs.graph import ARROW, CIRCLE, TAIL, Edge, Graph
 
 _STYLES = {
-    "->": "",
-    "--": " [dir=none]",
-    "<->": " [dir=both, style=dashed]",
-    "o->": " [dir=both, arrowtail=odot]",
-    "o-o": " [dir=both, arrowtail=odot, arrowhead=odot]",
+    "->": [],
+    "--": ["dir=none"],
+    "<->": ["dir=both", "style=dashed"],
+    "o->": ["dir=both", "arrowtail=odot"],
+    "o-o": ["dir=both", "arrowtail=odot", "arrowhead=odot"],
 }
+_UNSURE = ["unsure=true", "color=gray50", "fillcolor=white"]  # grey, with hollow arrowheads
 _DIRECTIONS = {
     "forward": (TAIL, ARROW),
     "back": (ARROW, TAIL),
@@ -21,33 +25,59 @@ _SHAPES = {"none": TAIL, "odot": CIRCLE}
 
 
 def parse(text: str) -> Draft:
-    """Read a graph as Graphviz would draw it. Invisible edges only steer a layout, and drop out."""
-    drawing = read_drawing(text, ("digraph", "graph"), ("graph", "node", "edge", "subgraph"))
-    visible = (link for link in drawing.links if "invis" not in link.attributes.get("style", ""))
-    draft = Draft([_edge(link) for link in visible], kind=drawing.attributes.get("kind"))
+    """Read a graph as Graphviz would draw it. What is invisible only steers a layout."""
+    drawing = read_drawing(text, DOT)
+    draft = Draft([_edge(link) for link in drawing.links if _is_visible(link.attributes)])
+    linked = {name for edge in draft.edges for name in edge[:2]}
     for name, attributes in drawing.nodes.items():
-        draft.describe(name, attributes)
-    return draft.named_by({name: given.get("label", "") for name, given in drawing.nodes.items()})
+        if name in linked or _is_visible(attributes):
+            draft.describe(name, attributes)
+    draft.kind = drawing.attributes.get("kind")
+    if not draft.kind and drawing.header == "graph":
+        draft.kind = kind_of_lines(draft.edges)
+    return draft.named_by({name: _label(name, given) for name, given in drawing.nodes.items()})
 
 
-def write(graph: Graph) -> str:
+def write(graph: Graph, unsure: Unsure) -> str:
     """Write a ``digraph`` whose arrowheads carry the marks."""
     require_names(graph, "DOT", *UNQUOTABLE)
     require_names(graph, "DOT", "^%", "a leading %, which Graphviz takes for a nameless node")
-    lines = [f"kind={graph.kind}"]
+    lines, hidden = [f"kind={graph.kind}"], set(graph.hidden)
     for name in graph.nodes:
-        attributes = ["hidden=true, style=dashed"] if name in graph.hidden else []
+        attributes = ["hidden=true", "style=dashed"] if name in hidden else []
         if (label := name.replace("\\", "\\\\").replace("&", "&amp;")) != name:
             attributes.append(f"label={quoted(label)}")  # or Graphviz would read an escape in it
-        lines.append(quoted(name) + (f" [{', '.join(attributes)}]" if attributes else ""))
-    lines += [f"{quoted(e.a)} -> {quoted(e.b)}{_STYLES[e.symbol]}" for e in graph.edges]
+        lines.append(quoted(name) + _listed(attributes))
+    for edge in graph.edges:
+        attributes = _STYLES[edge.symbol] + (_UNSURE if edge in unsure else [])
+        lines.append(f"{quoted(edge.a)} -> {quoted(edge.b)}{_listed(attributes)}")
     return "digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n"
 
 
+def _listed(attributes: list[str]) -> str:
+    return f" [{', '.join(attributes)}]" if attributes else ""
+
+
+def _is_visible(attributes: Attributes) -> bool:
+    return "invis" not in attributes.get("style", "")
+
+
 def _edge(link: Link) -> Edge:
-    marks = _DIRECTIONS.get(link.attributes.get("dir", ""), link.marks)
-    at_a, at_b = (
-        _SHAPES.get(link.attributes.get(end, ""), mark) if mark == ARROW else mark
-        for end, mark in zip(("arrowtail", "arrowhead"), marks, strict=True)
-    )
+    at_a, at_b = _DIRECTIONS.get(link.attributes.get("dir", ""), link.marks)
+    if at_a == ARROW:
+        at_a = _SHAPES.get(link.attributes.get("arrowtail", ""), ARROW)
+    if at_b == ARROW:
+        at_b = _SHAPES.get(link.attributes.get("arrowhead", ""), ARROW)
     return Edge(link.a, link.b, at_a, at_b)
+
+
+def _label(name: str, attributes: Attributes) -> str:
+    r"""The text that Graphviz draws in a node, on one line. ``\N`` is the node's own name."""
+    label = attributes.get("label", name)
+    if isinstance(label, Markup):
+        label = re.sub(r"(?i)<(br\b|/td)?[^<>]*>", lambda tag: " " if tag[1] else "", label)
+        return " ".join(html.unescape(label).replace(r"\N", name).split())
+    escapes = {"N": name, "n": "\n", "l": "\n", "r": "\n"}
+    label = re.sub(r"\\(.)", lambda escape: escapes.get(escape[1], escape[1]), label)
+    label = re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), label)
+    return " ".join(filter(None, map(str.strip, label.split("\n"))))

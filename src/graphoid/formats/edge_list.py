@@ -4,13 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from graphoid.core.errors import InputError
 from graphoid.formats.building import (
     EDGE_TYPES,
     TYPE_OF,
     Draft,
+    Unsure,
     implied_kind,
     marks_of,
     require_names,
@@ -20,6 +20,7 @@ from graphoid.graphs.graph import Edge, Graph
 _ENDS = (("from", "to"), ("source", "target"), ("cause", "effect"), ("parent", "child"))
 _TYPES = ("type", "edge", "edge_type", "edge type", "link", "mark")
 _HEADER_WITHIN = 20  # lines
+_HEADER_CHARACTERS = 1 << 20  # more than those lines hold in any edge list
 
 # A spreadsheet runs a cell that starts like this, so an apostrophe goes before it.
 FORMULA = re.compile(r"'*[=+\-@\s]")
@@ -53,16 +54,21 @@ def parse(text: str) -> Draft:
     return draft
 
 
-def write(graph: Graph, delimiter: str = ",") -> str:
+def write(graph: Graph, unsure: Unsure, delimiter: str = ",") -> str:
     """Write a row for each edge, then for each node that is hidden or has no edge."""
     require_names(graph, "an edge list", r"\s$", "a space at the end")
-    rows = [("from", "to", "type")]
+    hidden = set(graph.hidden)
+    rows: list[tuple[str, ...]] = [("from", "to", "type")]
     rows += [(_cell(a), _cell(b), TYPE_OF[at_a, at_b]) for a, b, at_a, at_b in graph.edges]
     for name in graph.nodes:
-        if name in graph.hidden or not graph.adjacent(name):
-            rows.append((_cell(name), "", "hidden" if name in graph.hidden else "node"))
+        if name in hidden or not graph.adjacent(name):
+            rows.append((_cell(name), "", "hidden" if name in hidden else "node"))
     if graph.kind != implied_kind(graph.edges):
         rows.append(("", "", f"kind: {graph.kind}"))
+    if unsure:
+        flags = ["unsure", *("yes" if edge in unsure else "no" for edge in graph.edges)]
+        flags += [""] * (len(rows) - len(flags))
+        rows = [(*row, flag) for row, flag in zip(rows, flags, strict=True)]
     # A spreadsheet may split at another delimiter, which would lay bare a formula inside a name.
     risky = any(re.search("[,;]", name) for name in graph.nodes)
     text = io.StringIO()
@@ -78,7 +84,7 @@ def write(graph: Graph, delimiter: str = ",") -> str:
 def find_header(text: str) -> tuple[str, int, list[str]] | None:
     """The delimiter, the header's line and its cells in lower case. Titles may precede it."""
     for delimiter in ",;\t|":
-        for number, line in enumerate(islice(io.StringIO(text), _HEADER_WITHIN), 1):
+        for number, line in enumerate(text[:_HEADER_CHARACTERS].split("\n")[:_HEADER_WITHIN], 1):
             cells = [cell.strip().strip('"').lower() for cell in line.split(delimiter)]
             if any(set(pair) <= set(cells) for pair in _ENDS):
                 return delimiter, number, cells
@@ -97,7 +103,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 def _add(draft: Draft, number: int, a: str, b: str, word: str = "") -> None:
     names = [_name(cell) for cell in (a, b) if cell]
     if len(names) == 2 and (marks := marks_of(word.removeprefix("'") or "directed")):
-        draft.edges.append(Edge(names[0], names[1], *marks))
+        draft.add(Edge(names[0], names[1], *marks))
     elif len(names) == 1 and word.lower() in ("", "node", "hidden"):
         draft.describe(names[0], {"hidden": word.lower() == "hidden"})
     elif not names and word.lower().startswith("kind:"):

@@ -7,7 +7,7 @@ from typing import Any
 
 from graphoid.core.errors import InputError
 from graphoid.core.notes import Note
-from graphoid.formats.building import EDGE_TYPES, Draft
+from graphoid.formats.building import EDGE_TYPES, Draft, Unsure, require_room
 from graphoid.graphs.graph import Edge, Graph
 
 FORMAT = 1
@@ -24,9 +24,10 @@ def parse(text: str) -> Draft:
     return replace(from_document(document), notes=notes)
 
 
-def write(graph: Graph) -> str:
+def write(graph: Graph, unsure: Unsure) -> str:
     """Write a graph."""
-    return dump(to_document(graph))
+    marked = {"unsure": [edge[:2] for edge in sorted(unsure)]} if unsure else {}
+    return dump(to_document(graph) | marked)
 
 
 def to_document(graph: Graph) -> dict[str, Any]:
@@ -40,15 +41,17 @@ def to_document(graph: Graph) -> dict[str, Any]:
 
 def from_document(document: Mapping[str, Any]) -> Draft:
     """The graph that the keys describe."""
-    edges = []
+    edges: list[Edge] = []
     for key, marks in EDGE_TYPES.items():
         pairs = document.get(key, [])
         if not isinstance(pairs, list) or not all(_are_names(p) and len(p) == 2 for p in pairs):
             raise InputError(f'"{key}" must be a list of pairs of names, like [["rain", "wet"]].')
+        require_room(len(edges) + len(pairs), "edges")
         edges += [Edge(a, b, *marks) for a, b in pairs]
     nodes, hidden, kind = document.get("nodes"), document.get("hidden", []), document.get("kind")
     if not _are_names(nodes) or not _are_names(hidden):
         raise InputError('"nodes" and "hidden" must be lists of names.')
+    require_room(len(nodes or []) + len(hidden), "nodes")
     return Draft(edges, nodes or [], hidden, str(kind) if kind else None)
 
 

@@ -29,7 +29,7 @@ def to_networkx(graph: Graph) -> Any:
     converted.graph["kind"] = graph.kind
     converted.add_nodes_from(graph.nodes)
     converted.add_nodes_from(graph.hidden, hidden=True)
-    converted.add_edges_from((a, b, {"type": word}) for a, b, word in arcs)
+    converted.add_edges_from((arc.a, arc.b, {"type": arc.type}) for arc in arcs)
     return converted
 
 

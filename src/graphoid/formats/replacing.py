@@ -24,12 +24,13 @@ _JSON_TABLE = re.compile(
     rb'\s*(\[\s*[\[{]|\{\s*"(?!(nodes|edges)")[^"]*"\s*:\s*[\[{]|\{.*\}\s*[\r\n]\{)'
 )
 _EDGE_LIST = re.compile(
-    rb'"?from"?[,\t]"?to"?([,\t]"?type"?)?[ \t]*$'  # and no column of data
+    rb'"?from"?[,\t]"?to"?([,\t]"?type"?([,\t]"?unsure"?)?)?[ \t]*$'  # and no column of data
 )
 _OUTPUT = re.compile(
     rb"""
     \x89PNG | %PDF | <[?!] | <(svg|html|graphml)\b | \{\s*("|$)
-    | (strict\s+)?((di)?graph|p?dag|[mp]ag)\b[^,;\t]*\{ | Graph\ Nodes: | (\[[^][]+\])+\s*$
+    | (strict\s+)?((di)?graph|p?dag|[mp]ag)\b[^,;\t]*\{ | graph\s*\[
+    | Graph\ Nodes: | (\[[^][]+\])+\s*$
     | (kind|nodes?|hidden)\s*: | ("[^"]*"|[^,;\t"])+?\s[<o]?-[->o]?\s | [^,;\t]+?->
     """,
     re.VERBOSE,

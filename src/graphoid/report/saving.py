@@ -9,6 +9,7 @@ from graphoid.core.names import Names
 from graphoid.diagnostics.fit import Fit
 from graphoid.formats.graph_files import WRITTEN_EXTENSIONS, write_graph
 from graphoid.formats.replacing import check_replaceable
+from graphoid.graphs.graph import ARROW, Graph, Pair
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.report.graphviz import new_canvas
 from graphoid.report.pictures import Form, picture
@@ -35,6 +36,17 @@ def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
 def is_drawn(path: PathLike) -> bool:
     """Whether the file would be a picture or a report."""
     return Path(path).suffix.lower() in (".html", *_PICTURES)
+
+
+def unsure_arrows(result: ResultData, graph: Graph) -> list[Pair]:
+    """The edges of the result's graph, or of one of its DAGs, whose arrowheads are not firm.
+
+    There are none in a result whose arrows were not assessed.
+    """
+    if not result.assessed:
+        return []
+    firm = set(result.firm.directed)
+    return [edge[:2] for edge in graph.edges if edge.at_b == ARROW and edge[:2] not in firm]
 
 
 def save(
@@ -69,4 +81,4 @@ def save(
     elif extension == ".json" and subject is result:
         write_file(path, to_json(result), inputs)
     else:
-        write_graph(result.graph, path, inputs=inputs)
+        write_graph(result.graph, path, unsure=unsure_arrows(result, result.graph), inputs=inputs)
