@@ -231,7 +231,7 @@ def _table(
     for entry in block.entries:
         numbers = _probabilities(cursor, entry, rows.size if entry.kind == "table" else width)
         if entry.kind == "table":  # the variable's own level changes slowest
-            repeated = filled.any()
+            repeated = bool(filled.any())
             rows[:], filled[:] = np.reshape(numbers, (width, -1)).T, True
         elif entry.kind == "default":
             repeated, default = default is not None, numbers
