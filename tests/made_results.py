@@ -16,6 +16,11 @@ AWKWARD = (
 )
 
 
+def _measured(a, b, strength, sign, weights, firm=False, **knowledge):
+    both = dict.fromkeys(("shares", "probabilities"), Shares(*weights))
+    return Evidence(a, b, strength, sign, 0.002, firm=firm, **both, **knowledge)
+
+
 def garden():
     """Eight variables with every kind of evidence, and a fit that fails."""
     graph = Pattern(
@@ -54,13 +59,16 @@ def garden():
         notes=(Note("constant", "The column id was set aside.", ("id",)),),
         polytree=False,
         evidence=(
-            Evidence("pipe", "wet", 0.71, 1, 0.0, shares=Shares(0.9, 0, 0.1, 0)),
-            Evidence("rain", "season", 0.74, 0, 0.0, shares=Shares(0.05, 0, 0.95, 0)),
-            Evidence("rain", "wet", 0.83, 1, 0.0, required=True, shares=Shares(1, 0, 0, 0)),
-            Evidence("shoes", "slip", 0.12, -1, 0.002, shares=Shares(0.3, 0.05, 0.1, 0.55)),
-            Evidence("slip", "injury", 0.7, 1, 0.0, False, True, Shares(0.7, 0, 0, 0.3)),
-            Evidence("wet", "slip", 0.66, 1, 0.0, shares=Shares(1, 0, 0, 0)),
+            _measured("pipe", "wet", 0.71, 1, (0.9, 0, 0.1, 0), firm=True),
+            _measured("rain", "season", 0.74, 0, (0.05, 0, 0.95, 0)),
+            _measured("rain", "wet", 0.83, 1, (1, 0, 0, 0), firm=True, required=True),
+            _measured("shoes", "slip", 0.12, -1, (0.3, 0.05, 0.1, 0.55)),
+            _measured(
+                "slip", "injury", 0.7, 1, (0.7, 0, 0, 0.3), firm=True, directed_by_knowledge=True
+            ),
+            _measured("wet", "slip", 0.66, 1, (0.97, 0.03, 0, 0)),
         ),
+        faint=(Evidence("pipe", "season", 0.04, 0, 0.001),),
         alternatives=(Evidence("injury", "shoes", shares=Shares(0, 0.4, 0, 0.6)),),
         columns=tuple(
             Column(name, "categorical" if name in levels else "continuous", levels.get(name, ()))
@@ -72,8 +80,8 @@ def garden():
     )
 
 
-def of_graph(graph, structure="dag", rows=300):
-    """A graph that fits, with made-up strengths and a sample of noise."""
+def of_graph(graph, structure="dag", rows=300, firm=True):
+    """A graph that fits, with made-up strengths and a sample of noise. Its ``->`` are ``firm``."""
     rng = np.random.default_rng(1)
     measured = [name for name in graph.nodes if name not in graph.hidden]
     return Result(
@@ -81,8 +89,12 @@ def of_graph(graph, structure="dag", rows=300):
         structure,
         Fit(holds=True, p_value=0.4, tested=len(graph.nodes)),
         evidence=tuple(
-            Evidence(a, b, rng.uniform(0.1, 0.9), int(rng.choice([-1, 1])), 1e-5)
-            for a, b, *_ in graph.edges
+            Evidence(
+                *edge[:2],
+                *(rng.uniform(0.1, 0.9), int(rng.choice([-1, 1])), 1e-5),
+                firm=firm and edge.symbol == "->",
+            )
+            for edge in graph.edges
         ),
         columns=tuple(Column(name, "continuous") for name in measured),
         rows=rows,
@@ -97,11 +109,11 @@ def large(size, degree=3):
     return of_graph(Dag([(names[a], names[b]) for a, b in pairs], names).pattern())
 
 
-def pag():
+def pag(firm=True):
     circle, arrow = Mark.CIRCLE, Mark.ARROW
     edges = [Edge("a", "b", circle, arrow), Edge("b", "c", arrow, arrow), Edge("c", "e")]
     edges += [Edge("d", "c", circle, arrow), Edge("f", "g", circle, circle)]
-    return of_graph(Pag(edges), "pag")
+    return of_graph(Pag(edges), "pag", firm=firm)
 
 
 def latent_tree():
@@ -120,8 +132,9 @@ def awkward():
         fit=Fit(False, 0.01, (Violation(statement, 0.2, 0.01),), 9, unneeded=(AWKWARD[:2],)),
         notes=tuple(Note("odd", f"About {name}.") for name in AWKWARD),
         alternatives=(Evidence(*AWKWARD[4:6], shares=Shares(0.5, 0, 0, 0.5)),),
+        faint=(Evidence(*AWKWARD[5:7], 0.03),),
         questions=(statement,),
         columns=(Column(AWKWARD[0], "categorical", AWKWARD), *result.columns[1:]),
-        settings={"data": "</title><script>.csv", "command": " ".join(AWKWARD)},
+        settings={"data": "<title><script>.csv", "command": " ".join(AWKWARD)},
         sample=sample,
     )

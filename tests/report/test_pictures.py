@@ -1,3 +1,4 @@
+import html
 import random
 import re
 import struct
@@ -9,9 +10,11 @@ import networkx as nx
 import pytest
 
 import made_results as made
-from graphoid import Admg, Dag, GraphoidError, InputError
+from graphoid import Admg, Dag, Fit, GraphoidError, InputError, Result
+from graphoid.report.layout import flow_order
 from graphoid.report.pictures import picture, view_of
 from graphoid.report.sentences import printable
+from graphoid.results.evidence import Evidence, Shares
 from random_graphs import random_dag
 
 
@@ -46,15 +49,44 @@ def test_kinds_confidence_and_knowledge_look_different():
         return line.get("stroke"), line.get("stroke-dasharray"), head is None or head.get("fill")
 
     looks = {title: look(edge) for title, edge in edges.items()}
-    assert looks.pop("wet -> slip") == looks["pipe -> wet"]
+    assert looks.pop("slip -- wet") == looks["rain -- season"]
     assert len(set(looks.values())) == 5
-    assert edges["rain -- season"].find("{*}polygon") is None
+
+
+def test_an_arrow_that_most_halves_reverse_looks_unsure_and_says_so():
+    evidence = Evidence("mpg", "weight", 0.5, -1, shares=Shares(0.35, 0.65, 0, 0), firm=True)
+    result = Result(Dag([("mpg", "weight")]), "dag", Fit(), evidence=(evidence,))
+    (edge,) = groups(result, "edge").values()
+    assert edge.find("{*}path").get("stroke-dasharray")
+    labels = [" ".join(text.text.split()) for text in edge.findall("{*}text")]
+    assert labels == ["−0.50", "35% to weight", "65% to mpg"]
+
+
+def test_a_leaning_is_a_hollow_head_at_the_end_that_it_leans_to():
+    options = {"leanings": True}
+    head = groups(made.garden(), "edge", **options)["slip -- wet"].find("{*}polygon")
+    assert head.get("fill") == "none"
+    x, y = map(float, head.get("points").split()[1].split(","))
+    left, right, top, bottom = box(groups(made.garden(), "node", **options)["slip"])
+    assert left - 8 < x < right + 8
+    assert top - 8 < y < bottom + 8
+    assert "leaning, not firm" in words(made.garden(), **options)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_lines_never_turn_an_arrow_against_the_flow(seed):
+    rng = random.Random(seed)
+    dag = random_dag(rng, 12, 0.4)
+    arrows = [edge for edge in dag.edges if rng.random() < 0.4]
+    rank = flow_order(dag, arrows)
+    assert sorted(rank.values()) == list(range(12))
+    assert all(rank[a] < rank[b] for a, b, *_ in arrows)
 
 
 def test_end_marks_and_hidden_nodes():
     marks = {
         title: (len(edge.findall("{*}ellipse")), len(edge.findall("{*}polygon")))
-        for title, edge in groups(made.pag(), "edge").items()
+        for title, edge in groups(made.pag().graph, "edge").items()
     }
     assert [marks[e] for e in ("a o-> b", "b <-> c", "c -> e", "f o-o g")] == [
         *((1, 1), (0, 2), (0, 1), (2, 0))
@@ -67,12 +99,12 @@ def test_end_marks_and_hidden_nodes():
 def test_the_legend_explains_what_is_drawn_and_no_more():
     assert set(words(Dag([("a", "b")]))) == {"a", "b", "direct cause"}
     assert {
-        "direction undetermined",
-        "required by knowledge",
+        "direction not settled",
+        "from your knowledge",
         "in under 50% of resamples",
-        "The data contradict this graph.",
     } <= set(words(made.garden()))
-    assert "required by knowledge" not in words(made.garden(), around="injury")
+    assert "direction of 3. The data contradict this graph." in " ".join(words(made.garden()))
+    assert "from your knowledge" not in words(made.garden(), around="shoes")
 
 
 def test_awkward_names_stay_text():
@@ -145,6 +177,12 @@ def test_graphs_and_results_draw_themselves_in_a_notebook():
         bundle = subject._repr_mimebundle_(include=None, exclude=None)
         assert ">rain</text>" in bundle["image/svg+xml"]
         assert "rain -> wet" in bundle["text/plain"]
+
+
+def test_a_notebook_shows_a_results_text_under_its_picture():
+    shown = made.awkward()._repr_mimebundle_()["text/html"]
+    assert re.findall(r"<(\w+)", shown) == ["img", "pre"]
+    assert html.escape(str(made.awkward())) in shown
 
 
 def test_without_graphviz_the_message_names_the_packages(monkeypatch):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from graphoid.report.plots import axis_of, joint_counts
+from graphoid.report.plots import averages, axis_of, joint_counts
 from graphoid.tables.table import Column
 
 NUMBER = Column("x", "continuous")
@@ -22,7 +22,7 @@ def test_each_tick_has_the_right_rows_below_it(mean, scale):
 
 
 @pytest.mark.parametrize("wild", [1, 20, 200])
-def test_wild_values_do_not_flatten_the_plot(wild):
+def test_outliers_do_not_flatten_the_plot(wild):
     values = normal()
     values[:wild], values[-1] = 999, -1e300
     axis = axis_of(NUMBER, values, 22)
@@ -51,3 +51,16 @@ def test_rare_levels_are_pooled_and_missing_cells_left_out():
     y = axis_of(Column("d", "categorical", ("no", "yes")), np.array([0.0] * 301 + [1, 1]), 22)
     assert x.labels[-2:] == ["level 299", "(others)"]
     assert joint_counts(x, y) == [1, 0] * 8 + [2, 1, 291, 0]
+
+
+def test_the_average_of_a_skewed_column_is_its_mean():
+    logs = np.random.default_rng(3).multivariate_normal([0, 0], [[2, 1.6], [1.6, 3]], 5000)
+    xs, ys = np.exp(logs).T
+    ys[:50] = np.nan
+    x, y = axis_of(NUMBER, xs, 22), axis_of(NUMBER, ys, 22)
+    (first, step), places = y.scale, averages(x, y)
+    assert max(filter(None, places)) > y.bins  # beyond the axis, where no count could put it
+    for i, place in enumerate(places):
+        values = ys[(x.codes == i) & ~np.isnan(ys)]
+        expected = pytest.approx(values.mean(), abs=step / 100) if len(values) >= 10 else None
+        assert (place and first + place * step) == expected

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -18,20 +19,61 @@ def line_with(text, part):
     return line
 
 
-def test_the_verdict_comes_first_and_the_assumptions_last():
-    lines = result_text(made.garden()).splitlines()
-    assert lines[0] == "The data contradict this graph."
-    assert lines[-1].startswith("Assumes no hidden common causes, no feedback")
+def test_what_was_learned_comes_first_and_the_next_steps_last():
+    result = made.garden()
+    lines = result_text(result).splitlines()
+    assert lines[0] == "6 links; the table settles the direction of 3."
+    assert lines[1].endswith("The data contradict this graph.")
+    assert lines[-2:] == [f"  - {step}" for step in result.next_steps]
+    assert "pipe and season" in line_with("\n".join(lines), "Faint links")
 
 
-def test_an_edge_shows_all_its_evidence():
-    text = result_text(made.garden())
-    assert "-0.12  forward 30%, backward 5%" in line_with(text, "shoes -> slip")
+@pytest.mark.parametrize(
+    ("result", "words"),
+    [
+        (made.of_graph(Dag(nodes="a")), "No links were found."),
+        (made.of_graph(Dag([("a", "b")])), "1 link; the table settles its direction."),
+        (made.of_graph(Dag([("a", "b")]), firm=False), "1 link; the table settles no direction."),
+        (made.of_graph(Dag([("a", "b"), ("c", "b")])), "the table settles the direction of all."),
+        (made.of_graph(UndirectedGraph([("a", "b")]), "markov"), "has no directions."),
+        (replace(made.garden(), rows=0), "the statements settle the direction of 3."),
+        (
+            replace(made.garden(), settings={"knowledge lines": ["rain -> wet"]}),
+            "the table and your knowledge settle the direction of 3.",
+        ),
+    ],
+)
+def test_each_opening(result, words):
+    assert result_text(result).splitlines()[0].endswith(words)
+
+
+def test_the_full_text_shows_all_the_evidence():
+    text = replace(made.garden(), effective_rows=640.2).text(full=True)
+    assert "resampled: forward 30%, backward 5%" in line_with(text, "shoes -- slip   -0.12")
     assert "required by knowledge" in line_with(text, "rain -> wet")
     assert "directed by knowledge" in line_with(text, "slip -> injury")
-    assert " 0.74" in line_with(text.partition("Direction undetermined")[2], "rain -- season")
-    assert "Stable does not mean true" in text
+    assert " 0.74" in line_with(text.partition("Direction not settled")[2], "rain -- season")
+    for part in "Stable does not mean true", "counts as 640 rows", "along a curve", "Tested 21":
+        assert part in text
     assert "Stable" not in result_text(made.large(8))
+
+
+def test_leanings_come_on_request_with_probabilities_in_the_order_of_the_line():
+    plain, asked = str(made.garden()), made.garden().text(leanings=True)
+    assert "wet -> slip" not in plain
+    assert "probab" not in plain
+    assert "may be absent (55%)" in line_with(plain, "shoes -- slip")
+    line = line_with(asked, "slip -- wet")
+    assert "leans wet -> slip" in line
+    assert "probability: forward 3%, backward 97%" in line
+    assert "leans" not in line_with(asked, "rain -- season")
+    assert asked.count("probabilities assume that the model is right") == 1
+
+
+def test_a_leaning_follows_the_probabilities_and_not_the_best_graph():
+    evidence = Evidence("a", "b", probabilities=Shares(0.2, 0.7, 0.1, 0), firm=False)
+    result = Result(Dag([("a", "b")]), "dag", Fit(), evidence=(evidence,))
+    assert "leans b -> a" in result.text(leanings=True)
 
 
 def test_a_check_tells_serious_violations_from_negligible_ones():
@@ -52,8 +94,8 @@ def test_a_check_tells_serious_violations_from_negligible_ones():
         (Fit(), "The graph could not be tested.\nIt implies no independence"),
         (Fit(False, 0.01, tested=4), "The data contradict this graph.\n"),
         (
-            Fit(False, 0.0, (Violation(Statement("a", "b"), 0.01, 0.0),), 4),
-            "The data contradict this graph, but negligibly.",
+            Fit(True, 0.0, (Violation(Statement("a", "b"), 0.01, 0.0),), 4),
+            "The data do not seriously contradict this graph.",
         ),
     ],
 )
@@ -64,8 +106,7 @@ def test_each_verdict(fit, opening):
 @pytest.mark.parametrize(
     ("asked", "found", "answer", "words"),
     [
-        ("auto", "polytree", True, "It is a polytree"),
-        ("auto", "dag", False, "It is not a polytree"),
+        ("polytree", "polytree", True, "It is a polytree"),
         ("polytree", "polytree", False, "No polytree explains the data. This is the best one"),
         ("polytree", "polytree", None, "is undecided"),
     ],
@@ -75,21 +116,27 @@ def test_each_answer_about_polytrees(asked, found, answer, words):
     assert words in result_text(result)
 
 
+def test_polytrees_go_unmentioned_unless_one_was_asked_for():
+    result = replace(made.garden(), structure="dag", settings={"structure": "auto"})
+    assert "polytree" not in result.text(full=True).lower()
+
+
 def test_statements_alone_claim_nothing_about_data():
     graph, question = Pattern(undirected=[("a", "b"), ("b", "c")]), Statement("a", "c", "b")
     text = result_text(Result(graph, "polytree", Fit(), questions=(question,)))
-    assert text.startswith("No data have tested this graph.")
+    assert "No data have tested this graph." in text
     assert "Is a independent of c, given b?" in text
     assert "rows" not in text
     assert "Strength" not in text
 
 
-def test_each_link_of_a_pag_is_explained():
-    text = result_text(made.pag())
-    assert "c causes e, perhaps through" in line_with(text, "c -> e")
-    assert "share a hidden" in line_with(text, "b <-> c")
-    assert "b does not cause a" in line_with(text, "a o-> b")
-    assert "Cannot tell, 1 edge\n  f o-o g" in text
+def test_a_pag_shows_its_other_marks_as_leanings():
+    text = made.pag().text(leanings=True)
+    assert "A causes B, perhaps through other variables.\n  c -> e" in text
+    assert "leans b <-> c" in line_with(text, "b -- c")
+    assert "leans d o-> c" in line_with(text, "c -- d")
+    assert "leans" not in line_with(text, "f -- g")
+    assert "something unmeasured lies behind both" in text
 
 
 @pytest.mark.parametrize(
@@ -102,26 +149,39 @@ def test_each_link_of_a_pag_is_explained():
     ],
 )
 def test_the_assumptions_suit_the_structure(result, words):
-    assert words in result_text(result).splitlines()[-1]
+    assert words in line_with(result_text(result), "Assumes")
 
 
-def test_a_large_graph_shows_its_strongest_edges_and_counts_the_rest():
-    result = made.large(5000)
+def test_a_large_graph_shows_its_strongest_links_and_counts_the_rest():
+    result = made.large(2000)
     text = result_text(result)
     strongest = max(result.evidence, key=lambda evidence: evidence.strength)
-    assert f" {strongest.b} " in line_with(text, f"  {strongest.a} -")
-    assert f"of {len(result.graph.edges):,}" in text
-    assert len(text.splitlines()) < 70
+    assert any({strongest.a, strongest.b} <= set(line.split()) for line in text.splitlines())
+    shown = len(re.findall(r"^  X\d+ -", text, re.MULTILINE))
+    rest = sum(int(n.replace(",", "")) for n in re.findall(r"\.\.\. and ([\d,]+) more", text))
+    assert shown + rest == len(result.graph.edges)
+    assert len(text.splitlines()) <= 40
+    everything = result.text(full=True)
+    assert len(re.findall(r"^  X\d+ -", everything, re.MULTILINE)) == len(result.graph.edges)
+    assert " more" not in everything
 
 
 def test_isolated_variables_are_named():
-    assert "with no edges:  a and b" in result_text(made.of_graph(Dag(nodes=["a", "b"])))
+    assert "With no links: a and b" in result_text(made.of_graph(Dag(nodes=["a", "b"])))
 
 
 def test_awkward_names_stay_text():
-    text = result_text(made.awkward())
+    text = result_text(made.awkward(), full=True)
     assert all(line.isprintable() for line in text.split("\n"))
     assert all(quote(name) in text for name in made.AWKWARD)
+
+
+def test_a_repr_is_one_short_line():
+    assert repr(made.garden()) == (
+        "<Result: 6 links; the table settles the direction of 3. "
+        "Polytree of 8 variables, from 2,000 rows. The data contradict this graph.>"
+    )
+    assert len(repr(made.large(500))) < 160
 
 
 def test_rounding_never_makes_a_share_certain():
@@ -149,6 +209,7 @@ def test_shares_are_named_for_the_kind_of_graph(graph, words):
 
 def test_a_latent_tree_is_described_by_its_correlations():
     graph, evidence = Pattern(undirected=[("H1", "a")], hidden="H1"), Evidence("H1", "a", 0.5, 1)
-    text = result_text(Result(graph, "latent-tree", Fit(True, 0.5, tested=6), evidence=(evidence,)))
+    fit = Fit(True, 0.5, tested=6)
+    text = Result(graph, "latent-tree", fit, evidence=(evidence,)).text(full=True)
     assert "6 implied correlation constraints" in text
     assert "partial correlation" not in text

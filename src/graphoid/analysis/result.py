@@ -1,15 +1,37 @@
 """What ``learn`` returns."""
 
+from typing import TYPE_CHECKING
+
 from graphoid.results.data import ResultData
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from graphoid.report.frames import TableName
 
 
 class Result(ResultData):
     """A graph and the evidence for it, which shows itself in a terminal or a notebook."""
 
-    def __str__(self) -> str:
+    def text(self, *, full: bool = False, leanings: bool = False) -> str:
+        """What fits on a screen. ``leanings`` adds how each line leans, and ``full`` everything."""
         from graphoid.report.terminal import result_text
 
-        return result_text(self)
+        return result_text(self, full=full, leanings=leanings)
+
+    def to_frame(self, table: "TableName" = "links") -> "pl.DataFrame":
+        """The links as a polars frame, or else the table that is named."""
+        from graphoid.report.frames import to_frame
+
+        return to_frame(self, table)
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def __repr__(self) -> str:
+        from graphoid.report.terminal import result_line
+
+        return f"<Result: {result_line(self)}>"
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from graphoid.report.pictures import notebook_bundle

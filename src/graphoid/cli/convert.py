@@ -22,6 +22,7 @@ def convert(
     dag: bool = False,
     around: tuple[str, ...] = (),
     depth: int = 1,
+    leanings: bool = False,
 ) -> Status:
     """Turn a graph or a saved result into another format, a picture or a report.
 
@@ -48,12 +49,15 @@ def convert(
         Draw only the neighbourhood of these variables.
     depth
         How many edges that neighbourhood reaches. The default is 1.
+    leanings
+        In a picture of a result, show which way each link without a firm direction leans.
     """
     from graphoid.analysis.result import Result
     from graphoid.analysis.saved import read_saved
     from graphoid.formats.graph_files import graph_text, write_graph
     from graphoid.graphs.dag import Pattern
-    from graphoid.report.saving import check_destination, is_drawn, save, unsure_arrows
+    from graphoid.report.links import unsure_arrows
+    from graphoid.report.saving import check_destination, is_drawn, save
     from graphoid.report.sentences import INCOMPLETE
 
     for path in targets:  # what a shell makes of *.txt
@@ -93,5 +97,5 @@ def convert(
             if subject is graph and not is_drawn(path):
                 write_graph(graph, path, unsure=unsure, inputs=inputs)
             else:
-                save(subject, path, inputs=inputs, around=centre, depth=depth)
+                save(subject, path, inputs=inputs, around=centre, depth=depth, leanings=leanings)
     return Status.YES

@@ -21,6 +21,8 @@ def learn(
     output: Outputs = (),
     around: tuple[str, ...] = (),
     depth: int = 1,
+    leanings: bool = False,
+    full: bool = False,
     json: bool = False,
     seed: int = 0,
     scheduler: str | None = None,
@@ -48,6 +50,10 @@ def learn(
         In a picture or report, show only the neighbourhood of these variables.
     depth
         How many edges away that neighbourhood reaches. The default is 1.
+    leanings
+        Show which way each link without a firm direction leans, in the text and in pictures.
+    full
+        Print the whole result, and not only what fits on a screen.
     json
         Print one JSON object.
     seed
@@ -78,11 +84,11 @@ def learn(
             data, knowledge, structure, seed, bootstrap=bootstrap, executor=executor, **reading
         )
     try:
-        print(to_json(result) if json else result_text(result))
+        print(to_json(result) if json else result_text(result, full=full, leanings=leanings))
     finally:  # a closed pipe must not cost the files
         centre = names_in(result.graph.index, *around) or None
         for path in sorted(output, key=_risk):
-            save(result, path, inputs=inputs, around=centre, depth=depth)
+            save(result, path, inputs=inputs, around=centre, depth=depth, leanings=leanings)
     return Status.of(result.polytree) if structure == "polytree" else Status.YES
 
 

@@ -3,11 +3,11 @@
 import math
 import statistics
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count, pairwise
 from typing import TypeAlias
 
-from graphoid.graphs.graph import Graph
+from graphoid.graphs.graph import Edge, Graph
 from graphoid.graphs.walks import connected_groups
 from graphoid.report.graphviz import Canvas, lay_out
 
@@ -28,16 +28,30 @@ def is_layered(nodes: int, edges: int) -> bool:
     return nodes <= LAYERED_NODES and edges <= LAYERED_EDGES
 
 
-def flow_order(graph: Graph) -> dict[str, int]:
-    """Rank the nodes so that edges without a direction fan out from hubs and hidden nodes."""
+def flow_order(graph: Graph, drawn: Iterable[Edge]) -> dict[str, int]:
+    """Rank the nodes so that drawn arrows run onward, and lines fan out from hubs and hidden nodes.
+
+    Lines that follow this order close no cycle, which would turn an arrow against the flow.
+    """
     hidden = set(graph.hidden)
-    rank: dict[str, int] = {}
+    sources: dict[str, list[str]] = {name: [] for name in graph.nodes}
+    for edge in drawn:
+        if edge.at_a != edge.at_b:
+            sources[edge.b].append(edge.a)
+    fanned: dict[str, None] = {}
     for root in sorted(graph.nodes, key=lambda v: (v not in hidden, -len(graph.adjacent(v)), v)):
-        pending = deque([root])
-        while pending:
-            if (name := pending.popleft()) not in rank:
-                rank[name] = len(rank)
-                pending += graph.adjacent(name)
+        queue = deque([root])
+        while queue:
+            if (name := queue.popleft()) not in fanned:
+                fanned[name] = None
+                queue += graph.adjacent(name)
+    rank: dict[str, int] = {}
+    stack = list(reversed(fanned))
+    while stack:
+        if first := sources.pop(stack[-1], None):
+            stack += first
+        else:
+            rank.setdefault(stack.pop(), len(rank))
     return rank
 
 

@@ -1,76 +1,123 @@
-"""What an edge means and what supports it, in the words that every output uses."""
+"""How each edge is shown and what it means, in the words that every output uses.
 
-from collections.abc import Mapping
+A learned edge keeps its arrowhead, and is called a cause, only if it is firm. Every other one is
+shown as a line. A graph that comes without evidence is shown as it was written.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from graphoid.core.names import quote
-from graphoid.graphs.graph import Edge, Graph
+from graphoid.graphs.graph import ARROW, TAIL, Edge, Graph, Pair
 from graphoid.results.data import ResultData
 from graphoid.results.evidence import Evidence, Shares
 
+_LEAN = 0.2  # one direction must lead the other by this much, or naming it would be a coin toss
+
 _SIGNS = "Plus: the two rise together. Minus: one falls as the other rises."
 STRENGTH = f"Strength runs from 0 to 1, like a partial correlation. {_SIGNS}"
-_TREE_STRENGTH = f"Strength runs from 0 to 1: it is the correlation along the edge. {_SIGNS}"
+BRIEF_STRENGTH = "Beside each link is its strength from 0 to 1, with a sign where one makes sense."
+_TREE_STRENGTH = f"Strength runs from 0 to 1: it is the correlation along the link. {_SIGNS}"
 # What a link without one direction is called, in graphs where it is not simply undetermined.
 _NO_DIRECTION = {"pag": "<-> or o-o", "undirected": "present"}
 STABILITY = (
     "Shares say how often resampled tables gave each link; forward is left to right. "
     "Stable does not mean true: a wrong assumption misleads every resample alike."
 )
+PROBABILITY = (
+    "A direction can have a high probability and still not be firm, because probabilities assume "
+    "that the model is right."
+)
+LEANING = "A leaning is the direction that fits best. On real tables it is often wrong."
 
 
 class Meaning(NamedTuple):
-    """A kind of edge in a few words, and a sentence about its ends ``{a}`` and ``{b}``."""
+    """A kind of link in a few words, and a sentence about its ends ``{a}`` and ``{b}``."""
 
     label: str
     sentence: str
 
     def about(self, a: str, b: str) -> str:
-        """The sentence for the edge from ``a`` to ``b``."""
+        """The sentence for the link from ``a`` to ``b``."""
         return self.sentence.format(a=quote(a), b=quote(b))
 
 
-# By the edge's symbol, in the order in which outputs list them.
-_MEANINGS = {
-    "->": Meaning("direct cause", "{a} is a direct cause of {b}."),
-    "<->": Meaning(
-        "hidden common cause", "{a} and {b} share a hidden common cause, which was not measured."
-    ),
-    "o->": Meaning(
-        "cannot tell: cause or hidden common cause",
-        "{b} does not cause {a}. Either {a} causes {b}, or they share a hidden cause, or both.",
-    ),
-    "--": Meaning(
-        "direction undetermined",
-        "{a} and {b} are directly linked, but either of them could be the cause.",
-    ),
-    "o-o": Meaning(
-        "cannot tell", "Either of {a} and {b} may cause the other, or they share a hidden cause."
-    ),
-}
+_CAUSE = Meaning("direct cause", "{a} is a direct cause of {b}.")
+_ANCESTOR = Meaning("cause (perhaps indirect)", "{a} causes {b}, perhaps through other variables.")
+_CONFOUNDED = Meaning(
+    "hidden common cause", "{a} and {b} share a hidden common cause, which was not measured."
+)
+_ONLY_CONFOUNDED = Meaning(
+    "hidden common cause", "Neither of {a} and {b} causes the other: they share a hidden one."
+)
+_NOT_BACKWARD = Meaning(
+    "cannot tell: cause or hidden common cause",
+    "{b} does not cause {a}. Either {a} causes {b}, or they share a hidden cause, or both.",
+)
+_UNKNOWN = Meaning(
+    "cannot tell", "Either of {a} and {b} may cause the other, or they share a hidden cause."
+)
+_UNASSESSED = Meaning(
+    "arrow not assessed", "Whether the direction between {a} and {b} can be trusted is not known."
+)
+_UNSETTLED = Meaning(
+    "direction not settled", "{a} and {b} are linked, but which way is not settled."
+)
 _SYMMETRIC = Meaning(
     "direct dependence", "{a} and {b} depend on each other directly. No direction is claimed."
 )
-_MEANINGS_BY_KIND = {
-    ("pag", "->"): Meaning(
-        "a cause (perhaps indirect)", "{a} causes {b}, perhaps through other variables."
-    ),
-    ("pag", "<->"): Meaning(
-        "a hidden common cause", "Neither of {a} and {b} causes the other: they share a hidden one."
-    ),
+
+# In the order in which outputs list them.
+_ORDER = (
+    *(_CAUSE, _ANCESTOR, _CONFOUNDED, _ONLY_CONFOUNDED, _NOT_BACKWARD),
+    *(_UNASSESSED, _UNSETTLED, _UNKNOWN, _SYMMETRIC),
+)
+_BY_SYMBOL = {
+    "->": _CAUSE,
+    "<->": _CONFOUNDED,
+    "o->": _NOT_BACKWARD,
+    "--": _UNSETTLED,
+    "o-o": _UNKNOWN,
+}
+_BY_KIND = {
+    ("pag", "->"): _ANCESTOR,
+    ("pag", "<->"): _ONLY_CONFOUNDED,
     ("undirected", "--"): _SYMMETRIC,
     ("chain", "--"): _SYMMETRIC,
 }
+# What a PAG's marks would mean, if they could be trusted.
+_MARKS = {
+    "o->": "A o-> B: B does not lead to A.",
+    "<->": "A <-> B: something unmeasured lies behind both.",
+}
 
 
-def meanings(graph: Graph) -> dict[str, Meaning]:
-    """The meaning of each symbol that occurs in the graph."""
-    present = {edge.symbol for edge in graph.edges}
-    return {
-        symbol: _MEANINGS_BY_KIND.get((graph.kind, symbol), meaning)
-        for symbol, meaning in _MEANINGS.items()
-        if symbol in present
-    }
+class Link(NamedTuple):
+    """An edge as it is shown. ``evidence`` names the ends in the same order as ``edge``.
+
+    ``leaning`` is the edge that fits best in place of a line, if any does.
+    """
+
+    edge: Edge
+    evidence: Evidence
+    meaning: Meaning
+    leaning: Edge | None = None
+
+    @property
+    def unassessed(self) -> bool:
+        """Whether it is an arrow that may or may not be firm."""
+        return self.meaning is _UNASSESSED
+
+    @property
+    def firm(self) -> bool:
+        """Whether it has an arrowhead that can be trusted."""
+        return self.edge.at_b == ARROW and not self.unassessed
+
+    @property
+    def sentence(self) -> str:
+        """What the link says about its two ends."""
+        return self.meaning.about(self.edge.a, self.edge.b)
 
 
 def graph_of(subject: ResultData | Graph) -> Graph:
@@ -78,12 +125,78 @@ def graph_of(subject: ResultData | Graph) -> Graph:
     return subject.graph if isinstance(subject, ResultData) else subject
 
 
-def evidence_of(subject: ResultData | Graph) -> Mapping[Edge, Evidence]:
-    """Each edge with its evidence, which is blank for a bare graph."""
-    edges = graph_of(subject).edges
-    if isinstance(subject, ResultData) and subject.evidence:
-        return dict(zip(edges, subject.evidence, strict=True))
-    return {edge: Evidence(edge.a, edge.b) for edge in edges}
+def is_written(subject: ResultData | Graph) -> bool:
+    """Whether it is a graph alone, with nothing to say that it was learned."""
+    return not isinstance(subject, ResultData) or not (
+        subject.evidence or subject.rows or subject.questions or subject.settings
+    )
+
+
+def links_of(subject: ResultData | Graph) -> list[Link]:
+    """A link for each of the graph's edges, in their order."""
+    graph = graph_of(subject)
+    given = subject.evidence if isinstance(subject, ResultData) else ()
+    blank = (Evidence(a, b, firm=is_written(subject) or None) for a, b, *_ in graph.edges)
+    return [_link(*pair, graph.kind) for pair in zip(graph.edges, given or blank, strict=True)]
+
+
+def _link(edge: Edge, evidence: Evidence, kind: str) -> Link:
+    if evidence.firm:
+        return Link(edge, evidence, _meaning(edge, kind))
+    if evidence.firm is None and edge.at_b == ARROW:
+        return Link(edge, evidence, _UNASSESSED)
+    line = Edge(edge.a, edge.b, TAIL, TAIL).canonical()
+    leaning = None if evidence.firm is None else _leaning(edge, evidence, kind)
+    evidence = evidence if line.a == edge.a else _reversed(evidence)
+    return Link(line, evidence, _meaning(line, kind), leaning)
+
+
+def _meaning(edge: Edge, kind: str) -> Meaning:
+    return _BY_KIND.get((kind, edge.symbol), _BY_SYMBOL[edge.symbol])
+
+
+def _leaning(edge: Edge, evidence: Evidence, kind: str) -> Edge | None:
+    weights = evidence.probabilities or evidence.shares
+    if weights is None or kind not in ("dag", "pattern"):
+        return edge if edge.at_b == ARROW else None
+    lead = round(weights.forward - weights.backward, 9)
+    if abs(lead) < _LEAN:
+        return None
+    return Edge(edge.a, edge.b) if lead > 0 else Edge(edge.b, edge.a)
+
+
+def _reversed(evidence: Evidence) -> Evidence:
+    shares, probabilities = (
+        each and each._replace(forward=each.backward, backward=each.forward)
+        for each in (evidence.shares, evidence.probabilities)
+    )
+    return replace(evidence, a=evidence.b, b=evidence.a, shares=shares, probabilities=probabilities)
+
+
+def unsure_arrows(result: ResultData, graph: Graph) -> list[Pair]:
+    """The edges of the result's graph, or of one of its DAGs, whose arrowheads are not firm.
+
+    There are none in a result whose arrows were not assessed.
+    """
+    if not result.assessed:
+        return []
+    firm = set(result.firm.directed)
+    return [edge[:2] for edge in graph.edges if edge.at_b == ARROW and edge[:2] not in firm]
+
+
+def by_meaning(links: Iterable[Link]) -> dict[Meaning, list[Link]]:
+    """The links of each kind that occurs, with arrows before lines."""
+    groups: dict[Meaning, list[Link]] = {meaning: [] for meaning in _ORDER}
+    for link in links:
+        groups[link.meaning].append(link)
+    return {meaning: group for meaning, group in groups.items() if group}
+
+
+def leaning_key(links: Iterable[Link]) -> str:
+    """How to read the leanings of these links. It is empty if none leans."""
+    symbols = {link.leaning.symbol for link in links if link.leaning}
+    marks = (text for symbol, text in _MARKS.items() if symbol in symbols)
+    return " ".join([LEANING, *marks]) if symbols else ""
 
 
 def strength_key(result: ResultData) -> str:
@@ -98,11 +211,12 @@ def strength_text(evidence: Evidence) -> str:
     return {1: "+", -1: "-", 0: ""}[evidence.sign] + f"{evidence.strength:.2f}"
 
 
-def knowledge_text(evidence: Evidence) -> str:
-    """What knowledge did for the edge, if anything."""
-    if evidence.required:
+def knowledge_text(link: Link) -> str:
+    """What knowledge did for the link as it is shown, if anything."""
+    if link.evidence.required:
         return "required by knowledge"
-    return "directed by knowledge" if evidence.directed_by_knowledge else ""
+    directed = link.evidence.directed_by_knowledge and link.edge.at_b == ARROW
+    return "directed by knowledge" if directed else ""
 
 
 def percent(share: float) -> str:

@@ -1,6 +1,8 @@
 """Pictures of graphs and results."""
 
-from collections.abc import Mapping
+import base64
+import html
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 from xml.etree import ElementTree
 
@@ -9,14 +11,15 @@ from graphoid.core.names import Names, as_names, listed
 from graphoid.graphs.graph import Graph
 from graphoid.report import layout, links, sentences, styles
 from graphoid.report.graphviz import Canvas, NoGraphviz, label, new_canvas, render
+from graphoid.report.links import Link
 from graphoid.report.sentences import count
 from graphoid.report.terminal import result_text
 from graphoid.results.data import ResultData
-from graphoid.results.evidence import Evidence
 
 Form: TypeAlias = Literal["svg", "png", "pdf"]
 
 _LABELLED_EDGES = 24  # more edges leave no room for figures beside them
+_NAME_IN_LABEL = 14  # letters; a longer name beside an edge pushes the nodes apart
 _DPI, _MOST_PIXELS = 144, 6000
 _SVG = "http://www.w3.org/2000/svg"
 
@@ -48,38 +51,43 @@ def view_of(graph: Graph, around: Names | None = None, depth: int = 1) -> View:
 
 
 def picture(
-    subject: ResultData | Graph, form: Form = "svg", *, around: Names | None = None, depth: int = 1
+    subject: ResultData | Graph,
+    form: Form = "svg",
+    *,
+    around: Names | None = None,
+    depth: int = 1,
+    leanings: bool = False,
 ) -> bytes:
     """Draw a graph with its legend, and a result with its evidence and verdict too.
 
     ``around`` limits the picture to the variables within ``depth`` edges of the named ones.
+    ``leanings`` gives a hollow head to each line that leans one way.
     """
-    graph = links.graph_of(subject)
+    graph, shown = links.graph_of(subject), links.links_of(subject)
     view = view_of(graph, around, depth)
-    canvas, (width, height) = _arranged(subject, view)
-    captions = [sentences.verdict(subject).headline] if isinstance(subject, ResultData) else []
-    captions += (
-        [sentences.INCOMPLETE] if isinstance(subject, ResultData) and subject.questions else []
-    )
-    captions += _captions(subject, view, canvas)
-    keys = styles.legend(subject, view.names)
+    canvas, (width, height) = _arranged(graph, shown, view, leanings)
+    captions = _captions(shown, view, canvas)
+    if isinstance(subject, ResultData):
+        opening = f"{sentences.finding(subject, shown)} {sentences.verdict(subject).headline}"
+        captions[:0] = [opening, sentences.INCOMPLETE] if subject.questions else [opening]
+    keys = styles.legend(graph, shown, view.names, leanings)
     scale = max(1, width / 1100, height / 1500)
     height += _add_legend(canvas, keys, captions, width, scale)
     if form == "png":
         canvas.graph_attr["dpi"] = min(_DPI, 72 * _MOST_PIXELS / max(width, height, 1))
     drawn = render(canvas, form)
-    return _tidy_svg(drawn, _titles(graph)).encode() if form == "svg" else drawn
+    return _tidy_svg(drawn, _titles(graph, shown)).encode() if form == "svg" else drawn
 
 
-def bare_svg(result: ResultData, view: View) -> tuple[str, list[str]]:
-    """The graph without its legend, and its captions.
+def bare_svg(graph: Graph, shown: Sequence[Link], view: View) -> tuple[str, list[str]]:
+    """The graph without its legend or leanings, and its captions.
 
-    The ``i``-th node by name has the id ``n{i}``, and the ``i``-th edge the id ``e{i}``.
+    The ``i``-th node by name has the id ``n{i}``, and the ``i``-th link the id ``e{i}``.
     """
-    canvas, _ = _arranged(result, view)
+    canvas, _ = _arranged(graph, shown, view, leanings=False)
     canvas.graph_attr["bgcolor"] = "transparent"
-    captions = _captions(result, view, canvas)
-    return _tidy_svg(render(canvas, "svg"), _titles(result.graph)), captions
+    captions = _captions(shown, view, canvas)
+    return _tidy_svg(render(canvas, "svg"), _titles(graph, shown)), captions
 
 
 def key_svg(key: styles.Key) -> str:
@@ -90,56 +98,65 @@ def key_svg(key: styles.Key) -> str:
 
 
 def notebook_bundle(subject: ResultData | Graph) -> dict[str, str]:
-    """What a notebook shows: the picture, and text for where it cannot be shown."""
+    """What a notebook shows: the picture, and under a result's picture its text."""
     text = result_text(subject) if isinstance(subject, ResultData) else repr(subject)
     try:
-        return {"text/plain": text, "image/svg+xml": picture(subject).decode()}
+        drawn = picture(subject)
     except NoGraphviz as error:
         return {"text/plain": f"{text}\n\n{error}"}
+    bundle = {"text/plain": text, "image/svg+xml": drawn.decode()}
+    if isinstance(subject, ResultData):
+        source = f"data:image/svg+xml;base64,{base64.b64encode(drawn).decode()}"
+        bundle["text/html"] = (
+            f'<img alt="The graph" style="max-width: 100%" src="{source}">'
+            f'<pre style="white-space: pre-wrap">{html.escape(text)}</pre>'
+        )
+    return bundle
 
 
-def _arranged(subject: ResultData | Graph, view: View) -> tuple[Canvas, layout.Size]:
+def _arranged(
+    graph: Graph, shown: Sequence[Link], view: View, leanings: bool
+) -> tuple[Canvas, layout.Size]:
     """Lay out the view. Users' names are only ever labels, and never Graphviz's identifiers."""
-    graph = links.graph_of(subject)
     canvas = new_canvas(pad=0.2)
     ids = {name: f"n{i}" for i, name in enumerate(sorted(graph.nodes)) if name in view.names}
-    edges = [
-        (f"e{i}", edge, evidence)
-        for i, (edge, evidence) in enumerate(links.evidence_of(subject).items())
-        if edge.a in ids and edge.b in ids
-    ]
-    layered = layout.is_layered(len(ids), len(edges))
+    drawn = {f"e{i}": link for i, link in enumerate(shown) if ids.keys() >= set(link.edge[:2])}
+    layered = layout.is_layered(len(ids), len(drawn))
     hidden = set(graph.hidden)
     for name, node in sorted(ids.items(), key=lambda item: not graph.adjacent(item[0])):
         look = (styles.HIDDEN if name in hidden else {}) | (
             styles.CENTRE if name in view.centre else {}
         )
         canvas.add_node(node, id=node, label=label(name, 24, 4 if layered else 2), **look)
-    rank = layout.flow_order(graph)
-    for key, edge, evidence in edges:
-        a, b = edge.a, edge.b
-        if edge.at_a == edge.at_b and rank[b] < rank[a]:
+    edges = {key: styles.drawn_edge(link, leanings) for key, link in drawn.items()}
+    rank = layout.flow_order(graph, edges.values())
+    for key, link in drawn.items():
+        a, b, at_a, at_b = edges[key]
+        if at_a == at_b and rank[b] < rank[a]:
             a, b = b, a
-        look = styles.edge_style(edge, evidence, graph.kind)
-        if len(edges) <= _LABELLED_EDGES and layered and (figures := _figures(evidence)):
+        look = styles.edge_style(link, leanings)
+        if len(drawn) <= _LABELLED_EDGES and layered and (figures := _figures(link)):
             look["label"] = figures
         canvas.add_edge(ids[a], ids[b], key, id=key, **look)
     return canvas, layout.arrange(canvas)
 
 
-def _figures(evidence: Evidence) -> str:
-    lines = [links.strength_text(evidence).replace("-", "−")]
-    if evidence.shares:
-        lines.append(links.percent(1 - evidence.shares.absent))
-    return "".join(f"  {line} \\l" for line in lines if line)
+def _figures(link: Link) -> str:
+    """The strength, and how often resampled tables pointed the link at each of its ends."""
+    evidence, lines = link.evidence, [links.strength_text(link.evidence).replace("-", "−")]
+    if shares := evidence.shares:
+        for share, name in (shares.forward, evidence.b), (shares.backward, evidence.a):
+            short = name if len(name) <= _NAME_IN_LABEL else f"{name[: _NAME_IN_LABEL - 1]}…"
+            lines += [f"{links.percent(share)} to {sentences.printable(short)}"] if share else []
+    return "".join(label(f"  {line} ", 200, 1, end=r"\l") for line in lines if line)
 
 
-def _captions(subject: ResultData | Graph, view: View, canvas: Canvas) -> list[str]:
+def _captions(shown: Sequence[Link], view: View, canvas: Canvas) -> list[str]:
     captions = [view.caption] if view.caption else []
     if layout.is_labelled(canvas):
-        resampled = any(evidence.shares for evidence in links.evidence_of(subject).values())
-        shares = ", and the share of resamples that have it" if resampled else ""
-        captions.append(f"Beside each edge is its strength from 0 to 1{shares}.")
+        resampled = any(link.evidence.shares and any(link.evidence.shares[:2]) for link in shown)
+        shares = ", and the share of resamples in which it points to each end" if resampled else ""
+        captions.append(f"Beside each link is its strength from 0 to 1{shares}.")
     return captions
 
 
@@ -198,10 +215,10 @@ def _add_legend(
     return -y
 
 
-def _titles(graph: Graph) -> dict[str, str]:
+def _titles(graph: Graph, shown: Sequence[Link]) -> dict[str, str]:
     """What hovering over each node and edge shows, by its id."""
     titles = {f"n{i}": sentences.printable(name) for i, name in enumerate(sorted(graph.nodes))}
-    return titles | {f"e{i}": str(edge) for i, edge in enumerate(graph.edges)}
+    return titles | {f"e{i}": str(link.edge) for i, link in enumerate(shown)}
 
 
 def _tidy_svg(drawn: bytes, titles: Mapping[str, str]) -> str:
@@ -217,5 +234,7 @@ def _tidy_svg(drawn: bytes, titles: Mapping[str, str]) -> str:
             if text is None:
                 group.remove(title)
             title.text = text
+    for line in root.iterfind(".//path[@stroke-dasharray='1,5']"):  # Graphviz's dots hardly show
+        line.attrib |= {"stroke-dasharray": "1,4", "stroke-linecap": "round"}
     root.set("xmlns", _SVG)
     return ElementTree.tostring(root, encoding="unicode")

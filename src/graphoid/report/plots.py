@@ -1,4 +1,4 @@
-"""Small plots of two columns, as counts in bins. No single row's values are kept."""
+"""Small plots of two columns, as counts and averages in bins. No single row's values are kept."""
 
 import math
 from typing import NamedTuple
@@ -10,7 +10,8 @@ from graphoid.report.sentences import printable
 from graphoid.tables.table import Cells, Column
 
 _LEVELS = 10
-_FENCE = 3  # a value this many interquartile ranges beyond a quartile is wild
+_FENCE = 3  # a value this many interquartile ranges beyond a quartile is an outlier
+_AVERAGED = 10  # the average of fewer rows is mostly noise, and says too much about each of them
 
 
 class Axis(NamedTuple):
@@ -18,12 +19,15 @@ class Axis(NamedTuple):
 
     ``labels`` names each bin of a categorical column. For a continuous one it has an entry for
     each border of a bin, which is blank where the axis has no tick. ``codes`` has each row's bin,
-    and -1 for a missing cell.
+    and -1 for a missing cell. A continuous column also has ``scale``, its first border and the
+    width of a bin, and ``places``, each row's distance from that border in bins.
     """
 
     categorical: bool
     labels: list[str]
     codes: NDArray[np.int8]
+    scale: tuple[float, float] | None = None
+    places: Cells | None = None
 
     @property
     def bins(self) -> int:
@@ -39,9 +43,10 @@ def axis_of(column: Column, cells: Cells, bins: int) -> Axis:
         return Axis(True, [], codes)
     if column.kind == "categorical":
         labels, codes[seen] = _by_level(cells[seen].astype(np.intp), column.levels)
-    else:
-        labels, codes[seen] = _by_interval(cells[seen], bins)
-    return Axis(column.kind == "categorical", labels, codes)
+        return Axis(True, labels, codes)
+    labels, first, step = _intervals(cells[seen], bins)
+    codes[seen] = np.clip(np.floor(cells[seen] / step + 1e-9) - first, 0, len(labels) - 2)
+    return Axis(False, labels, codes, (first * step, step), cells / step - first)
 
 
 def joint_counts(x: Axis, y: Axis) -> list[int]:
@@ -49,6 +54,22 @@ def joint_counts(x: Axis, y: Axis) -> list[int]:
     both = (x.codes >= 0) & (y.codes >= 0)
     cells = x.codes[both].astype(np.intp) * y.bins + y.codes[both]
     return list(np.bincount(cells, minlength=x.bins * y.bins).tolist())
+
+
+def averages(x: Axis, y: Axis) -> list[float | None]:
+    """The place of ``y``'s mean in each bin of ``x``, or None where the rows are too few.
+
+    It comes from the values themselves, since the end bins hide how far their outliers reach.
+    """
+    if y.places is None:
+        return []
+    both = (x.codes >= 0) & (y.codes >= 0)
+    rows = np.bincount(x.codes[both], minlength=x.bins)
+    means = np.bincount(x.codes[both], y.places[both], x.bins) / np.maximum(rows, 1)
+    return [
+        round(mean, 2) if number >= _AVERAGED and math.isfinite(mean) else None
+        for mean, number in zip(means.tolist(), rows.tolist(), strict=True)
+    ]
 
 
 def _by_level(
@@ -63,7 +84,7 @@ def _by_level(
 
 
 def _tame_range(values: Cells) -> tuple[float, float]:
-    """The range without wild values. If most values are one number, the rest set the fences."""
+    """The range without outliers. If most values are one number, the rest set the fences."""
     lower, middle, upper = np.quantile(values, [0.25, 0.5, 0.75], method="nearest")
     if lower == upper and len(rest := values[values != middle]):
         lower, upper = np.quantile(rest, [0.25, 0.75], method="nearest")
@@ -73,8 +94,11 @@ def _tame_range(values: Cells) -> tuple[float, float]:
     return float(tame.min()), float(tame.max())
 
 
-def _by_interval(values: Cells, bins: int) -> tuple[list[str], NDArray[np.intp]]:
-    """Wild values join the end bins, whose outer labels then say so."""
+def _intervals(values: Cells, bins: int) -> tuple[list[str], int, float]:
+    """The borders' labels, the first border in steps from zero, and the step.
+
+    Outliers join the end bins, whose outer labels then say so.
+    """
     low, high = _tame_range(values)
     least = (high - low) / bins or abs(low) or 1
     if (values == np.round(values)).all():
@@ -94,4 +118,4 @@ def _by_interval(values: Cells, bins: int) -> tuple[list[str], NDArray[np.intp]]
         labels[: clear + 1] = ["lower", *[""] * clear]
     if places.max() > last:
         labels[-clear - 1 :] = [*[""] * clear, "higher"]
-    return labels, (np.clip(places, first, last) - first).astype(np.intp)
+    return labels, first, step

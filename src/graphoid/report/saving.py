@@ -9,9 +9,9 @@ from graphoid.core.names import Names
 from graphoid.diagnostics.fit import Fit
 from graphoid.formats.graph_files import WRITTEN_EXTENSIONS, write_graph
 from graphoid.formats.replacing import check_replaceable
-from graphoid.graphs.graph import ARROW, Graph, Pair
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.report.graphviz import new_canvas
+from graphoid.report.links import unsure_arrows
 from graphoid.report.pictures import Form, picture
 from graphoid.results.data import ResultData
 from graphoid.results.serial import to_json
@@ -38,17 +38,6 @@ def is_drawn(path: PathLike) -> bool:
     return Path(path).suffix.lower() in (".html", *_PICTURES)
 
 
-def unsure_arrows(result: ResultData, graph: Graph) -> list[Pair]:
-    """The edges of the result's graph, or of one of its DAGs, whose arrowheads are not firm.
-
-    There are none in a result whose arrows were not assessed.
-    """
-    if not result.assessed:
-        return []
-    firm = set(result.firm.directed)
-    return [edge[:2] for edge in graph.edges if edge.at_b == ARROW and edge[:2] not in firm]
-
-
 def save(
     subject: ResultData | SeparatingGraph,
     path: PathLike,
@@ -56,12 +45,14 @@ def save(
     inputs: Iterable[PathLike] = (),
     around: Names | None = None,
     depth: int = 1,
+    leanings: bool = False,
 ) -> None:
     """Write a report (.html), a picture (.svg, .png, .pdf), a whole result (.json) or a graph file.
 
     The file appears whole or not at all. It never replaces one of ``inputs``, nor the data or
     knowledge that a result was learned from. ``around`` limits a picture, also the report's, to the
     variables within ``depth`` edges of the named ones. Other files always hold the whole graph.
+    ``leanings`` shows in a picture which way each link without a firm direction leans.
     """
     if not isinstance(subject, ResultData | SeparatingGraph):
         raise InputError(f"Expected a result or a graph to save, not a {type(subject).__name__}.")
@@ -75,9 +66,11 @@ def save(
     if extension == ".html":
         from graphoid.report.page import report_html
 
-        write_file(path, report_html(result, around=around, depth=depth), inputs)
+        write_file(path, report_html(result, around=around, depth=depth, leanings=leanings), inputs)
     elif form := _PICTURES.get(extension):
-        write_file(path, picture(subject, form, around=around, depth=depth), inputs)
+        write_file(
+            path, picture(subject, form, around=around, depth=depth, leanings=leanings), inputs
+        )
     elif extension == ".json" and subject is result:
         write_file(path, to_json(result), inputs)
     else:

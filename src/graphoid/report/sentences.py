@@ -1,27 +1,32 @@
 """The sentences about a result that the terminal and the page share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.fit import MOST_VIOLATIONS, NEGLIGIBLE, Fit, Violation
+from graphoid.report.links import Link, is_written
 from graphoid.results.data import ResultData
+from graphoid.results.evidence import Evidence
 
 VIOLATIONS = (
     "The graph says that these are independent, and the data disagree. "
     f"Size runs from 0 to 1, and under {NEGLIGIBLE} is negligible."
 )
+FAINT = "These links are real, but too weak to shape the graph."
+UNASSESSED = "Earlier versions did not assess arrows. Learn the graph again to see which are firm."
 UNNEEDED = "The data do not need these edges."
 ALTERNATIVES = "The graph leaves these pairs out, but resampled tables often linked them."
 QUESTIONS = "Answers to these would settle more of the graph."
 INCOMPLETE = "Questions are still open, so a missing edge or arrow proves nothing."
 
+_FEWER_ROWS = 0.9  # a table that is worth more than this share of its rows needs no remark
+
 _FORMS = {"curved": " along a curve", "interaction": " through an interaction"}
 _STRUCTURES = {
     "polytree": "Polytree",
-    "dag": "Causal graph",
     "markov": "Markov network",
     "latent-tree": "Latent tree",
     "pag": "Partial ancestral graph",
@@ -75,10 +80,10 @@ def fit_verdict(fit: Fit, latent: bool) -> Verdict:
     if fit.optimistic:
         detail += " The p-value is optimistic, because the graph was learned from the same rows."
 
+    if fit.violations and not any(violation.serious for violation in fit.violations):
+        return Verdict("negligible", "The data do not seriously contradict this graph.", detail)
     if fit.holds:
         return Verdict("holds", "The data do not contradict this graph.", detail)
-    if fit.violations and not any(violation.serious for violation in fit.violations):
-        return Verdict("negligible", "The data contradict this graph, but negligibly.", detail)
     return Verdict("fails", "The data contradict this graph.", detail)
 
 
@@ -90,8 +95,35 @@ def verdict(result: ResultData) -> Verdict:
         )
     if result.fit.holds is False:
         return Verdict("fails", "The statements contradict this graph.")
+    if is_written(result):
+        return Verdict("untested", "No data have tested this graph.")
     detail = f"It rests on statements alone. {INCOMPLETE if result.questions else ''}"
     return Verdict("untested", "No data have tested this graph.", detail.rstrip())
+
+
+def finding(result: ResultData, links: Sequence[Link]) -> str:
+    """What was learned, in one sentence: how many links, and how many have a firm direction."""
+    number = count(len(links), "link")
+    if is_written(result):
+        return f"A graph of {number}, as it was written."
+    if not links:
+        return "No link is settled yet." if result.questions else "No links were found."
+    if result.graph.kind == "undirected":
+        return f"{number}; a Markov network has no directions."
+    if not result.assessed:
+        return f"{number}; directions were not assessed."
+    if not result.rows:
+        source = "the statements settle"
+    elif "knowledge lines" in result.settings:
+        source = "the table and your knowledge settle"
+    else:
+        source = "the table settles"
+    firm = sum(link.firm for link in links)
+    if len(links) == firm == 1:
+        return f"{number}; {source} its direction."
+    if not firm:
+        return f"{number}; {source} no direction."
+    return f"{number}; {source} the direction of {'all' if firm == len(links) else f'{firm:,}'}."
 
 
 def overview(result: ResultData) -> str:
@@ -99,21 +131,27 @@ def overview(result: ResultData) -> str:
     graph = result.graph
     text = f"{_STRUCTURES.get(result.structure, 'Graph')} of "
     text += count(len(graph.nodes) - len(graph.hidden), "variable")
-    text += f", {count(len(graph.hidden), 'hidden variable')}" if graph.hidden else ""
-    text += f" and {count(len(graph.edges), 'edge')}"
+    text += f" and {count(len(graph.hidden), 'hidden variable')}" if graph.hidden else ""
     return text + (f", from {count(result.rows, 'row')}." if result.rows else ".")
+
+
+def effective_rows(result: ResultData) -> str:
+    """Say that the table counted for fewer rows than it has. It is empty if it did not."""
+    if result.effective_rows is None or result.effective_rows >= _FEWER_ROWS * result.rows:
+        return ""
+    rows = count(round(result.effective_rows), "row")
+    return f"No model fits the table exactly, so it counts as {rows}."
 
 
 def polytree_answer(result: ResultData) -> str:
     """Say whether a polytree explains the input. It is empty if nobody asked."""
+    if result.settings.get("structure") != "polytree":
+        return ""
     source = "the data" if result.rows else "the statements"
-    asked = result.settings.get("structure") == "polytree"
     if result.polytree:
         return "It is a polytree: at most one path joins any two variables."
     if result.polytree is None:
-        return f"Whether a polytree explains {source} is undecided." if asked else ""
-    if not asked and result.structure != "polytree":
-        return f"It is not a polytree: no graph with single paths explains {source} as well."
+        return f"Whether a polytree explains {source} is undecided."
     answer = f"No polytree explains {source}."
     if result.fit.violations:
         answer += " This is the best one, and its violations are the dependences that it misses."
@@ -146,6 +184,11 @@ def violation_text(violation: Violation) -> str:
     return f"{listed(statement.x)} {verb} related to {listed(statement.y)}{form}{given}."
 
 
+def faint_text(evidence: Evidence) -> str:
+    """What a faint link says."""
+    return f"{listed((evidence.a, evidence.b))} are linked, but too weakly to shape the graph."
+
+
 def size_text(violation: Violation) -> str:
     """A violation's effect size, with a third decimal where it may be negligible."""
     return f"{violation.effect:.{2 if violation.serious else 3}f}"
@@ -163,6 +206,11 @@ def question_text(statement: Statement) -> str:
     return f"{verb} {x} independent of {y}{f', given {given}' if given else ''}?"
 
 
+def note_text(note: Note) -> str:
+    """A note on one line."""
+    return printable(" ".join(note.text.splitlines()))
+
+
 def note_texts(notes: Iterable[Note]) -> list[str]:
     """Each note once, on one line."""
-    return list(dict.fromkeys(printable(" ".join(note.text.splitlines())) for note in notes))
+    return list(dict.fromkeys(map(note_text, notes)))

@@ -1,15 +1,14 @@
 """How nodes and edges look, as Graphviz attributes, and the legend that explains them.
 
-The marks at an edge's ends give its kind, its width the strength, its dashes the bootstrap's
-confidence, and blue what knowledge supplied.
+The marks at an edge's ends give its kind, its width the strength, its dashes the doubt, and blue
+what knowledge supplied. An arrowhead is solid only if the arrow is firm.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from graphoid.graphs.graph import ARROW, CIRCLE, SYMBOLS, TAIL, Edge, Graph
-from graphoid.report import links
-from graphoid.results.data import ResultData
-from graphoid.results.evidence import Evidence
+from graphoid.graphs.graph import ARROW, CIRCLE, TAIL, Edge, Graph
+from graphoid.report.links import Link, by_meaning, knowledge_text
 
 Attributes: TypeAlias = dict[str, object]
 
@@ -37,16 +36,16 @@ HIDDEN: Attributes = {
 CENTRE: Attributes = {"color": INK, "penwidth": 2.2}
 EDGE: Attributes = {
     "dir": "both",
-    "arrowsize": 0.7,
     "fontcolor": MUTED,
     "fontname": FONT,
     "fontsize": 11,
 }
 
 _ENDS = {ARROW: "normal", CIRCLE: "odot", TAIL: "none"}
-_DECIDED, _OPEN, _CONFOUNDED, _KNOWLEDGE = "#3e4c59", "#c2790a", "#7b4fa6", "#1470c8"
-_COLOURS = {"->": _DECIDED, "--": _OPEN, "o->": _OPEN, "o-o": _OPEN, "<->": _CONFOUNDED}
-_DOUBTS = {"dotted": 0.5, "dashed": 0.8}  # for an edge in under this share of the resamples
+_HOLLOW_ENDS = _ENDS | {ARROW: "onormal"}
+_DECIDED, _OPEN, _CONFOUNDED, _KNOWLEDGE = INK, "#788594", "#7b4fa6", "#1470c8"
+_COLOURS = {"->": _DECIDED, "<->": _CONFOUNDED}
+_DOUBTS = {"dotted": 0.5, "dashed": 0.8}  # for an edge with less support than this
 
 
 class Key(NamedTuple):
@@ -57,60 +56,77 @@ class Key(NamedTuple):
     node: Attributes | None = None
 
 
-def _dashes(evidence: Evidence) -> str:
-    found = 1 - evidence.shares.absent if evidence.shares else 1
-    return next((style for style, under in _DOUBTS.items() if round(found, 9) < under), "solid")
+def drawn_edge(link: Link, leanings: bool) -> Edge:
+    """The edge that stands for a link in a picture."""
+    return link.leaning if leanings and link.leaning else link.edge
 
 
-def edge_style(edge: Edge, evidence: Evidence, kind: str) -> Attributes:
-    """The look of an edge, in a graph of the given kind."""
-    colour = _DECIDED if kind in ("undirected", "chain") else _COLOURS[edge.symbol]
-    hollow = "o" if evidence.directed_by_knowledge and not evidence.required else ""
+def support(link: Link, leanings: bool) -> float:
+    """The share of resamples, or else the probability, that agrees with all that is drawn."""
+    weights = link.evidence.shares or link.evidence.probabilities
+    if weights is None:
+        return 1
+    edge = drawn_edge(link, leanings)
+    if edge.symbol == "--":
+        return 1 - weights.absent
+    if edge.at_a == edge.at_b:
+        return weights.undetermined
+    return weights.forward if edge.a == link.evidence.a else weights.backward
+
+
+def _dashes(link: Link, leanings: bool) -> str:
+    found = round(support(link, leanings), 9)
+    return next((style for style, under in _DOUBTS.items() if found < under), "solid")
+
+
+def _marks(edge: Edge, firm: bool) -> Attributes:
+    ends = _ENDS if firm else _HOLLOW_ENDS
     return {
-        "color": _KNOWLEDGE if links.knowledge_text(evidence) else colour,
-        "style": _dashes(evidence),
-        "penwidth": 1.4 if evidence.strength is None else round(0.7 + 2.1 * evidence.strength, 2),
-        "arrowtail": _ENDS[edge.at_a],
-        "arrowhead": (hollow if edge.at_b == ARROW else "") + _ENDS[edge.at_b],
+        "color": _COLOURS.get(edge.symbol, _OPEN) if firm else _OPEN,
+        "penwidth": 1.4,
+        "arrowsize": 0.7 if firm else 1.1,  # a small hollow head fills up, and looks solid
+        "arrowtail": ends[edge.at_a],
+        "arrowhead": ends[edge.at_b],
     }
 
 
-def legend(subject: ResultData | Graph, names: set[str]) -> list[Key]:
+def edge_style(link: Link, leanings: bool) -> Attributes:
+    """The look of a link, from the first end of its ``drawn_edge`` to the second."""
+    look = _marks(drawn_edge(link, leanings), link.firm) | {"style": _dashes(link, leanings)}
+    if knowledge_text(link):
+        look["color"] = _KNOWLEDGE
+    if link.evidence.strength is not None:
+        look["penwidth"] = round(0.9 + 1.9 * link.evidence.strength, 2)
+    return look
+
+
+def legend(graph: Graph, links: Sequence[Link], names: set[str], leanings: bool) -> list[Key]:
     """Explain each look that occurs among the named nodes, and no other."""
-    graph = links.graph_of(subject)
-    drawn = {
-        edge: evidence
-        for edge, evidence in links.evidence_of(subject).items()
-        if edge.a in names and edge.b in names
-    }
-    marks = {symbol: ends for ends, symbol in SYMBOLS.items()}
-    blank = Evidence("a", "b")
-
-    def sample(symbol: str = "--", evidence: Evidence = blank) -> Attributes:
-        return edge_style(Edge("a", "b", *marks[symbol]), evidence, graph.kind)
-
-    symbols = {edge.symbol for edge in drawn}
+    links = [link for link in links if link.edge.a in names and link.edge.b in names]
     keys = [
-        Key(meaning.label, sample(symbol))
-        for symbol, meaning in links.meanings(graph).items()
-        if symbol in symbols
+        Key(meaning.label, _marks(first.edge, first.firm))
+        for meaning, (first, *_) in by_meaning(links).items()
     ]
-    known = {links.knowledge_text(evidence) for evidence in drawn.values()}
-    for evidence in (
-        Evidence("a", "b", required=True),
-        Evidence("a", "b", directed_by_knowledge=True),
-    ):
-        if (text := links.knowledge_text(evidence)) in known:
-            keys.append(Key(text, sample("->", evidence)))
-    plain = sample() | {"color": MUTED}
-    dashes = set(map(_dashes, drawn.values()))
+    if leanings and any(link.leaning for link in links):
+        keys.append(leaning_key())
+    line = _marks(Edge("a", "b", TAIL, TAIL), firm=False)
+    if any(map(knowledge_text, links)):
+        keys.append(Key("from your knowledge", line | {"color": _KNOWLEDGE}))
+    resampled = any(link.evidence.shares for link in links)
+    doubt = "in under {:.0%} of resamples" if resampled else "under {:.0%} probable"
+    dashes = {_dashes(link, leanings) for link in links}
     keys += [
-        Key(f"in under {under:.0%} of resamples", plain | {"style": style})
+        Key(doubt.format(under), line | {"style": style})
         for style, under in reversed(_DOUBTS.items())
         if style in dashes
     ]
-    if any(evidence.strength is not None for evidence in drawn.values()):
-        keys.append(Key("thicker is stronger", plain | {"penwidth": 2.8}))
+    if any(link.evidence.strength is not None for link in links):
+        keys.append(Key("thicker is stronger", line | {"penwidth": 2.8}))
     if names.intersection(graph.hidden):
         keys.append(Key("hidden variable, not measured", node=HIDDEN))
     return keys
+
+
+def leaning_key() -> Key:
+    """The line of the legend that explains a hollow arrowhead."""
+    return Key("leaning, not firm", _marks(Edge("a", "b"), firm=False))

@@ -1,50 +1,76 @@
-"""Results as plain text. Long lists are cut to their most important entries."""
+"""Results as plain text: what fits on a screen, or all of it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from graphoid.core.names import listed
+from graphoid.core.names import first_few, listed
 from graphoid.diagnostics.fit import Fit
 from graphoid.graphs.graph import Graph
 from graphoid.report import links, sentences
-from graphoid.report.sentences import count
+from graphoid.report.links import Link
+from graphoid.report.sentences import count, printable
 from graphoid.results.data import ResultData
 from graphoid.results.evidence import Evidence
 
-_ALL_EDGES = 120  # a graph with more shows only its strongest
-_STRONGEST_EDGES = 40
-_ENTRIES = 10
-_NOTES = 30
-_NAMES = 20
+
+class _Room(NamedTuple):
+    """How many entries each list may show."""
+
+    links: int
+    violations: int
+    notes: int
+    others: int
+
+
+_SCREEN = _Room(links=18, violations=3, notes=8, others=5)  # about 45 lines on a real table
+_CHECK = _Room(links=0, violations=10, notes=30, others=10)  # a check has nothing else to show
+_ALL = _Room(*[10**9] * 4)
 _WIDEST_PADDING = 48  # one very long name must not push every other line aside
+_DOUBTFUL = 0.2  # the probability of no link, from which a line says so unasked
 
 
-def result_text(result: ResultData) -> str:
-    """Describe a result: the verdict, the edges, what contradicts them, and the assumptions."""
-    verdict = sentences.verdict(result)
-    opening = [verdict.headline, verdict.detail]
-    opening += [sentences.overview(result), sentences.polytree_answer(result)]
+def result_text(result: ResultData, *, full: bool = False, leanings: bool = False) -> str:
+    """Describe a result: what was learned, the links, what speaks against them, and what to do.
+
+    ``leanings`` adds each link's leaning and probabilities. ``full`` adds those and all the rest.
+    """
+    room, leanings = _ALL if full else _SCREEN, leanings or full
+    shown = links.links_of(result)
     alternatives = [
         (listed((other.a, other.b)), links.shares_text(other.shares, result.graph))
         for other in result.alternatives
     ]
     questions = [(sentences.question_text(question),) for question in result.questions]
     return _paragraphs(
-        opening,
-        *_edges(result),
-        _section(sentences.ALTERNATIVES, alternatives),
-        *_objections(result.fit),
-        _section(sentences.QUESTIONS, questions),
-        _variables(result),
-        _notes(sentences.note_texts(result.notes + result.fit.notes)),
-        [sentences.assumptions(result)],
+        _opening(result, shown, full),
+        *_links(shown, result.graph, room.links, leanings),
+        _faint(result.faint, full),
+        _section(sentences.ALTERNATIVES, alternatives, room.others),
+        _violations(result.fit, room) if full else _serious_violations(result.fit, room),
+        _unneeded(result.fit, room),
+        _section(sentences.QUESTIONS, questions, room.others),
+        _variables(result, room, kinds=full),
+        _bullets("Notes", sentences.note_texts(result.notes + result.fit.notes), room.notes),
+        _how_to_read(result, shown, full, leanings),
+        _bullets("Next steps", [printable(str(step)) for step in result.next_steps], _ALL.others),
     )
 
 
 def fit_text(fit: Fit) -> str:
     """Describe a check: the verdict, the violations, and the edges that the data do not need."""
     verdict = sentences.fit_verdict(fit, any(note.code == "latent-check" for note in fit.notes))
-    notes = sentences.note_texts(fit.notes)
-    return _paragraphs([verdict.headline, verdict.detail], *_objections(fit), _notes(notes))
+    return _paragraphs(
+        [verdict.headline, verdict.detail],
+        _violations(fit, _CHECK),
+        _unneeded(fit, _CHECK),
+        _bullets("Notes", sentences.note_texts(fit.notes), _CHECK.notes),
+    )
+
+
+def result_line(result: ResultData) -> str:
+    """A result in one line."""
+    finding = sentences.finding(result, links.links_of(result))
+    return f"{finding} {sentences.overview(result)} {sentences.verdict(result).headline}"
 
 
 def _paragraphs(*paragraphs: Iterable[str]) -> str:
@@ -63,57 +89,76 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     ]
 
 
-def _section(heading: str, rows: Sequence[Sequence[str]], most: int = _ENTRIES) -> list[str]:
+def _section(heading: str, rows: Sequence[Sequence[str]], most: int) -> list[str]:
     if not rows:
         return []
     rest = [f"  ... and {len(rows) - most:,} more"] if len(rows) > most else []
     return [heading, *_aligned(rows[:most]), *rest]
 
 
-def _edges(result: ResultData) -> Iterator[list[str]]:
-    """One paragraph for each kind of edge, and one on how to read the figures."""
-    evidence = links.evidence_of(result)
-    measured = any(each.strength is not None for each in evidence.values())
-    shown = list(evidence)
-    remarks = []
-    if len(shown) > _ALL_EDGES:
-        shown = sorted(shown, key=lambda edge: -(evidence[edge].strength or 0))[:_STRONGEST_EDGES]
-        remarks.append(
-            f"These are the {'strongest' if measured else 'first'} {len(shown)} edges of "
-            f"{len(evidence):,}. A saved report or JSON file has them all."
-        )
-
-    for symbol, meaning in links.meanings(result.graph).items():
-        total = sum(edge.symbol == symbol for edge in evidence)
-        rows = [
-            (
-                str(edge),
-                f"{links.strength_text(evidence[edge]):>5}" if measured else "",
-                "; ".join(filter(None, _support(evidence[edge], result.graph))),
-                meaning.about(edge.a, edge.b) if result.graph.kind == "pag" else "",
-            )
-            for edge in shown
-            if edge.symbol == symbol
-        ]
-        heading = f"{meaning.label.capitalize()}, {count(total, 'edge')}"
-        if result.graph.kind != "pag":
-            heading += f". A {symbol} B: {meaning.about('A', 'B')}"
-        rest = [f"  ... and {total - len(rows):,} more"] if 0 < len(rows) < total else []
-        yield [heading, *_aligned(rows), *rest]
-
-    if measured:
-        remarks.append(links.strength_key(result))
-    if any(each.shares for each in (*evidence.values(), *result.alternatives)):
-        remarks.append(links.STABILITY)
-    yield remarks
+def _bullets(heading: str, texts: Sequence[str], most: int) -> list[str]:
+    return _section(heading, [(f"- {text}",) for text in texts], most)
 
 
-def _support(evidence: Evidence, graph: Graph) -> tuple[str, str]:
-    return links.shares_text(evidence.shares, graph), links.knowledge_text(evidence)
+def _opening(result: ResultData, shown: Sequence[Link], full: bool) -> Iterator[str]:
+    verdict = sentences.verdict(result)
+    yield sentences.finding(result, shown)
+    yield f"{sentences.overview(result)} {verdict.headline}"
+    if full or verdict.tone == "untested":
+        yield verdict.detail
+    if full:
+        yield sentences.effective_rows(result)
+    yield sentences.polytree_answer(result)
+    if any(link.unassessed for link in shown):
+        yield sentences.UNASSESSED
 
 
-def _objections(fit: Fit) -> Iterator[list[str]]:
-    violations = [
+def _links(shown: Sequence[Link], graph: Graph, most: int, leanings: bool) -> Iterator[list[str]]:
+    """A paragraph for each kind of link, strongest first. The kinds share the lines evenly."""
+    groups = links.by_meaning(sorted(shown, key=lambda link: -(link.evidence.strength or 0)))
+    lines = {}
+    for left, meaning in enumerate(sorted(groups, key=lambda meaning: len(groups[meaning]))):
+        lines[meaning] = min(len(groups[meaning]), most // (len(groups) - left))
+        most -= lines[meaning]
+    for meaning, group in groups.items():
+        heading = f"{meaning.label.capitalize()}, {count(len(group), 'link')}"
+        if group[0].firm:
+            heading += f". A {group[0].edge.symbol} B: {meaning.about('A', 'B')}"
+        rows = [_link_cells(link, graph, leanings) for link in group]
+        yield _section(heading, rows, lines[meaning])
+
+
+def _link_cells(link: Link, graph: Graph, leanings: bool) -> tuple[str, ...]:
+    evidence = link.evidence
+    strength, probabilities = links.strength_text(evidence), evidence.probabilities
+    remarks = [links.knowledge_text(link)]
+    if probabilities and leanings:
+        remarks.append(f"probability: {links.shares_text(probabilities, graph)}")
+    elif probabilities and probabilities.absent >= _DOUBTFUL:
+        remarks.append(f"may be absent ({links.percent(probabilities.absent)})")
+    if evidence.shares:
+        remarks.append(f"resampled: {links.shares_text(evidence.shares, graph)}")
+    return (
+        str(link.edge),
+        strength and f"{strength:>5}",
+        f"leans {link.leaning}" if leanings and link.leaning else "",
+        "; ".join(filter(None, remarks)),
+    )
+
+
+def _faint(faint: Sequence[Evidence], full: bool) -> list[str]:
+    rows = [
+        (listed((each.a, each.b)), links.strength_text(each))
+        for each in sorted(faint, key=lambda each: -(each.strength or 0))
+    ]
+    if full or not rows:
+        return _section(f"Faint links. {sentences.FAINT}", rows, len(rows))
+    few = first_few(rows, _SCREEN.violations, lambda row: row[0])
+    return [f"Faint links, too weak to shape the graph: {few}."]
+
+
+def _violations(fit: Fit, room: _Room) -> list[str]:
+    rows = [
         (
             sentences.gravity(violation),
             f"size {sentences.size_text(violation)}",
@@ -122,25 +167,48 @@ def _objections(fit: Fit) -> Iterator[list[str]]:
         )
         for violation in fit.violations
     ]
-    yield _section(f"Violations. {sentences.VIOLATIONS}", violations)
-    yield _section(sentences.UNNEEDED, [(f"between {listed(pair)}",) for pair in fit.unneeded])
+    return _section(f"Violations. {sentences.VIOLATIONS}", rows, room.violations)
 
 
-def _variables(result: ResultData) -> list[str]:
+def _serious_violations(fit: Fit, room: _Room) -> list[str]:
+    rows = [
+        (f"size {sentences.size_text(violation)}", sentences.violation_text(violation))
+        for violation in fit.violations
+        if violation.serious
+    ]
+    return _section("Violations: dependences that the graph misses", rows, room.violations)
+
+
+def _unneeded(fit: Fit, room: _Room) -> list[str]:
+    rows = [(f"between {listed(pair)}",) for pair in fit.unneeded]
+    return _section(sentences.UNNEEDED, rows, room.others)
+
+
+def _variables(result: ResultData, room: _Room, kinds: bool) -> list[str]:
     graph = result.graph
     groups = {
-        kind: [column.name for column in result.columns if column.kind == kind]
-        for kind in ("continuous", "categorical")
+        kind.capitalize(): [column.name for column in result.columns if column.kind == kind]
+        for kind in (("continuous", "categorical") if kinds else ())
     }
-    groups["hidden"] = list(graph.hidden)
-    groups["with no edges"] = [name for name in graph.nodes if not graph.adjacent(name)]
-    rows = [
-        (f"{len(names):,} {group}:", listed(names, _NAMES))
-        for group, names in groups.items()
-        if names
-    ]
-    return _section("Variables", rows)
+    groups["Hidden"] = list(graph.hidden)
+    groups["With no links"] = [name for name in graph.nodes if not graph.adjacent(name)]
+    return [f"{group}: {listed(names, room.links)}." for group, names in groups.items() if names]
 
 
-def _notes(notes: Sequence[str]) -> list[str]:
-    return _section("Notes", [(f"- {note}",) for note in notes], _NOTES)
+def _how_to_read(
+    result: ResultData, shown: Sequence[Link], full: bool, leanings: bool
+) -> Iterator[str]:
+    evidence = [link.evidence for link in shown]
+    if any(each.strength is not None for each in evidence):
+        yield links.strength_key(result) if full else links.BRIEF_STRENGTH
+    if any(each.shares for each in (*evidence, *result.alternatives)):
+        yield links.STABILITY
+    if leanings:
+        yield links.leaning_key(shown)
+        if result.graph.kind != "undirected" and any(each.probabilities for each in evidence):
+            yield links.PROBABILITY
+    yield sentences.assumptions(result)
+    if not full:
+        leans = not leanings and any(link.leaning for link in shown)
+        offer = ", and --leanings the way that each line leans" if leans else ""
+        yield f"--full shows everything{offer}. In Python: result.text(full=True)."

@@ -1,24 +1,60 @@
-// Lighting up parts of the picture. Where it is too large to read, the nodes that matter keep a
-// readable size: those in focus, or else the hubs.
+// The picture: the layers that a reader can switch on, and lighting up what is chosen. Where it is
+// too large to read, the nodes that matter keep a readable size: those in focus, or else the hubs.
 
 const READABLE = 0.75; // pixels per point
 const MOST_ENLARGED = 30;
-const CROWD = 600; // nodes and edges
+const MOST_MARKED = 8; // violations; more would bury the graph
+const CROWD = 600; // nodes and links
+
+// Looks are attributes and not styles, so that they go along into a downloaded picture.
+const LINE = "#788594";
+const LAYERS = {
+  leanings: { text: "leaning, not firm", look: { stroke: LINE, "stroke-width": 1.4, "marker-end": "url(#head)" } },
+  faint: { text: "faint link", look: { stroke: "#b9c2cc", "stroke-width": 1 } },
+  violations: {
+    text: "violation: a dependence that the graph misses",
+    look: { stroke: "#c8453a", "stroke-width": 1.6, "stroke-dasharray": "1 4", "stroke-linecap": "round" },
+  },
+};
+
+const centreOf = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
+
+// Where the line from a box's centre to a point leaves the box.
+function rimOf(box, point) {
+  const { x, y } = centreOf(box);
+  const share = Math.min(1, box.width / 2 / Math.abs(point.x - x), box.height / 2 / Math.abs(point.y - y));
+  return [x + share * (point.x - x), y + share * (point.y - y)];
+}
+
+function marker(id, outline) {
+  const place = { refX: 10, refY: 5, markerWidth: 11, markerHeight: 10, markerUnits: "userSpaceOnUse" };
+  const look = { fill: "#fff", stroke: LINE, "stroke-width": 1.3, overflow: "visible" };
+  return shape("marker", { id, orient: "auto-start-reverse", ...place, ...look }, outline);
+}
 
 class Picture {
-  // Each node and edge has its SVG group as `shape`, unless the picture leaves it out.
-  constructor(frame, nodes, edges) {
+  // Each node and link has its SVG group as `shape`, unless the picture leaves it out.
+  constructor(frame, legend) {
     this.frame = frame;
-    const drawn = [...nodes, ...edges].filter((thing) => thing.shape);
-    this.things = new Map(drawn.map((thing) => [thing.shape, thing]));
+    this.legend = legend;
     this.enlarged = [];
-    for (const edge of edges) {
-      edge.line = edge.shape?.querySelector("path");
-      edge.line?.before(shape("path", { class: "hit", d: edge.line.getAttribute("d") }));
+    this.layers = new Set();
+    const drawn = [...nodes, ...links].filter((thing) => thing.shape);
+    this.things = new Map(drawn.map((thing) => [thing.shape, thing]));
+    for (const node of nodes) node.box = node.shape?.getBBox();
+    for (const link of links.filter((link) => link.shape)) {
+      link.line = link.shape.querySelector("path");
+      link.line.before(shape("path", { class: "hit", d: link.line.getAttribute("d") }));
     }
+    const head = marker("head", shape("polygon", { points: "1,1 10,5 1,9" }));
+    const circle = marker("circle", shape("circle", { cx: 7, cy: 5, r: 3 }));
+    this.arcs = shape("g", {});
+    frame.querySelector("svg").prepend(shape("defs", {}, head, circle));
+    frame.querySelector("svg > g").prepend(this.arcs);
     this.viewport = new Viewport(frame, (scale) => this.rescale(scale));
     frame.classList.toggle("crowded", drawn.length > CROWD);
     this.hubs = drawn.length > CROWD ? this.hubsApart(nodes.filter((node) => node.shape)) : [];
+    this.chosen = [];
   }
 
   thingAt(element) {
@@ -26,18 +62,16 @@ class Picture {
   }
 
   // The best connected nodes that would not cover each other when enlarged.
-  hubsApart(nodes) {
+  hubsApart(some) {
     const growth = (1.4 * READABLE) / this.viewport.scale;
-    const middle = (box) => [box.x + box.width / 2, box.y + box.height / 2];
-    const kept = new Map();
-    for (const node of nodes.sort((one, other) => other.edges.length - one.edges.length).slice(0, 200)) {
-      const box = node.shape.getBBox();
-      const covers = (other) =>
-        Math.abs(middle(box)[0] - middle(other)[0]) < (growth * (box.width + other.width)) / 2 &&
-        Math.abs(middle(box)[1] - middle(other)[1]) < (growth * (box.height + other.height)) / 2;
-      if (kept.size < MOST_ENLARGED && ![...kept.values()].some(covers)) kept.set(node, box);
+    const covers = ({ box: one }, { box: other }) =>
+      Math.abs(centreOf(one).x - centreOf(other).x) < (growth * (one.width + other.width)) / 2 &&
+      Math.abs(centreOf(one).y - centreOf(other).y) < (growth * (one.height + other.height)) / 2;
+    const kept = [];
+    for (const node of some.sort((one, other) => other.links.length - one.links.length).slice(0, 200)) {
+      if (kept.length < MOST_ENLARGED && !kept.some((other) => covers(node, other))) kept.push(node);
     }
-    return [...kept.keys()];
+    return kept;
   }
 
   rescale(scale) {
@@ -46,13 +80,70 @@ class Picture {
     this.frame.classList.toggle("distant", growth > 1.3);
   }
 
-  // An enlarged node hides the arrowheads that touch it, so the middle of the edge gets one.
-  pointer(edge) {
-    const [middle, ahead] = [0.5, 0.51].map((share) => edge.line.getPointAtLength(share * edge.line.getTotalLength()));
+  switchLayer(name, on) {
+    this.layers[on ? "add" : "delete"](name);
+    this.legend.querySelector(`.${name}`)?.remove();
+    if (on) {
+      const line = shape("path", { d: "M4,10H40", ...LAYERS[name].look });
+      const sample = make("span", { ariaHidden: true }, shape("svg", { viewBox: "0 0 44 20" }, line));
+      this.legend.append(make("li", { className: name }, sample, LAYERS[name].text));
+    }
+    if (name === "leanings") this.markLeanings(on);
+    else this.drawArcs();
+  }
+
+  markLeanings(on) {
+    for (const { line, leaning } of links.filter((link) => link.line && link.leaning)) {
+      const start = line.getPointAtLength(0);
+      const gap = ({ box }) => Math.hypot(
+        Math.max(box.x - start.x, 0, start.x - box.x - box.width),
+        Math.max(box.y - start.y, 0, start.y - box.y - box.height),
+      );
+      const marks = [{ "->": "none", "o->": "url(#circle)", "<->": "url(#head)" }[leaning.symbol], "url(#head)"];
+      if (gap(leaning.ends[0]) > gap(leaning.ends[1])) marks.reverse(); // the line is drawn backwards
+      line.setAttribute("marker-start", on ? marks[0] : "none");
+      line.setAttribute("marker-end", on ? marks[1] : "none");
+    }
+  }
+
+  // Faint links and violations pass behind the graph, and leave its layout alone.
+  drawArcs() {
+    const wanted = new Set([
+      ...(this.layers.has("faint") ? faint : []),
+      ...(this.layers.has("violations") ? violations.filter((each) => each.serious).slice(0, MOST_MARKED) : []),
+      ...this.chosen,
+    ]);
+    for (const thing of [...faint, ...violations]) {
+      if (wanted.has(thing)) this.arcs.append((thing.shape ??= this.arcOf(thing)));
+      else thing.shape?.remove();
+    }
+  }
+
+  arcOf(thing) {
+    const isFaint = thing.type === "faint";
+    const pairs = isFaint ? [thing.ends] : thing.x.flatMap((a) => thing.y.map((b) => [a, b]));
+    const curves = pairs.filter(([a, b]) => a.box && b.box).map((ends) => {
+      const [a, b] = ends.map((end) => centreOf(end.box));
+      const bend = isFaint ? -0.12 : 0.2; // so that the two kinds never coincide
+      const via = { x: (a.x + b.x) / 2 + bend * (b.y - a.y), y: (a.y + b.y) / 2 - bend * (b.x - a.x) };
+      const [from, to] = ends.map((end) => rimOf(end.box, via));
+      return `M${from}Q${via.x},${via.y} ${to}`;
+    });
+    const [d, { look }] = [curves.join(""), LAYERS[isFaint ? "faint" : "violations"]];
+    const parts = [shape("title", {}, thing.sentence), shape("path", { class: "hit", d }), shape("path", { d, ...look })];
+    const group = shape("g", { class: `edge ${thing.type}`, fill: "none" }, ...parts);
+    this.things.set(group, thing);
+    return group;
+  }
+
+  // An enlarged node hides the arrowheads that touch it, so the middle of the link gets one.
+  pointer({ line, firm, shape: group }) {
+    const [middle, ahead] = [0.5, 0.51].map((share) => line.getPointAtLength(share * line.getTotalLength()));
     const angle = (Math.atan2(ahead.y - middle.y, ahead.x - middle.x) * 180) / Math.PI;
-    const head = shape("polygon", { points: "-7,-6 7,0 -7,6", fill: edge.line.getAttribute("stroke") });
+    const stroke = line.getAttribute("stroke");
+    const head = shape("polygon", { points: "-7,-6 7,0 -7,6", stroke, fill: firm ? stroke : "#fff" });
     const transform = `translate(${middle.x} ${middle.y}) rotate(${angle})`;
-    edge.shape.append(shape("g", { class: "pointer", transform }, head));
+    group.append(shape("g", { class: "pointer", transform }, head));
     return head;
   }
 
@@ -61,18 +152,20 @@ class Picture {
     for (const element of this.frame.querySelectorAll(".lit, .enlarged")) {
       element.classList.remove("lit", "chosen", "enlarged");
     }
-    const lit = [...new Set([...near, ...chosen])].filter((thing) => thing.shape);
+    this.chosen = chosen;
+    this.drawArcs();
+    const lit = [...new Set([...near, ...chosen])].filter((thing) => thing.shape?.isConnected);
     for (const thing of lit) thing.shape.classList.add("lit");
     for (const thing of chosen) thing.shape?.classList.add("chosen");
     this.frame.classList.toggle("focused", lit.length > 0);
 
-    const nodes = lit.filter((thing) => !thing.ends);
-    this.viewport.reveal(nodes.map((node) => node.shape));
-    const few = nodes.length <= MOST_ENLARGED;
-    const shapes = (!lit.length ? this.hubs : few ? nodes : []).map((node) => node.shape);
+    const litNodes = lit.filter((thing) => thing.type === "node");
+    this.viewport.reveal(litNodes.map((node) => node.shape));
+    const few = litNodes.length <= MOST_ENLARGED;
+    const shapes = (!lit.length ? this.hubs : few ? litNodes : []).map((node) => node.shape);
     for (const element of shapes) element.parentNode.append(element); // on top of the rest
-    const arrows = lit.filter((edge) => few && edge.line && ["->", "o->"].includes(edge.symbol));
-    this.enlarged = [...shapes, ...arrows.map((edge) => this.pointer(edge))];
+    const arrows = lit.filter((link) => few && link.line && isArrow(link));
+    this.enlarged = [...shapes, ...arrows.map((link) => this.pointer(link))];
     for (const element of this.enlarged) element.classList.add("enlarged");
     this.rescale(this.viewport.scale);
   }

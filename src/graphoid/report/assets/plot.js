@@ -1,13 +1,6 @@
-// The plot of an edge's two variables, drawn from counts in bins.
+// The plot of a link's two variables, drawn from counts and averages in bins.
 
 const PLOT = { width: 320, height: 225, left: 72, right: 304, top: 8, bottom: 186 };
-
-function shape(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
-}
 
 function shortened(text, most, attributes) {
   const letters = [...text];
@@ -24,9 +17,35 @@ function ticks(axis) {
   return axis.labels.map((label, i) => [axis.categorical ? i + 0.5 : i, label]).filter(([, label]) => label);
 }
 
+// A mark for each average, joined by a line unless x has levels. Outliers can pull an average off
+// the axis, and it then gets a triangle at the rim. The farthest also gets its value.
+function trend(averages, x, y) {
+  const { left, right, top, bottom } = PLOT;
+  const [across, up] = [binsOf(x.axis), binsOf(y.axis)];
+  const points = averages.flatMap((place, i) => {
+    if (place === null) return [];
+    const [first, step] = y.axis.scale;
+    const within = Math.max(0, Math.min(up, place));
+    const at = [left + ((i + 0.5) * (right - left)) / across, bottom - (within * (bottom - top)) / up];
+    const decimals = Math.min(100, Math.max(0, 1 - Math.floor(Math.log10(step))));
+    return [{ at, beyond: place - within, value: Number((first + place * step).toFixed(decimals)) }];
+  });
+  const marks = points.map(({ at, beyond, value }) => {
+    const outline = beyond ? `m-4,0l4,${-7 * Math.sign(beyond)}l4,${7 * Math.sign(beyond)}z` : "m-2,0a2,2 0 1 0 4,0a2,2 0 1 0 -4,0";
+    return shape("path", { class: "average", d: `M${at}${outline}` }, shape("title", {}, `Average: ${value}`));
+  });
+  const line = x.axis.categorical ? [] : points.filter((point) => !point.beyond).map((point) => point.at);
+  const farthest = points.filter((point) => point.beyond).sort((a, b) => Math.abs(b.beyond) - Math.abs(a.beyond));
+  const figure = farthest.slice(0, 1).map(({ at: [across, down], beyond, value }) => {
+    const anchor = across > (left + right) / 2 ? "end" : "start";
+    return shape("text", { class: "name", x: across, y: down + (beyond > 0 ? 12 : -4), "text-anchor": anchor }, value);
+  });
+  return [shape("polyline", { class: "trend", points: line.join(" ") }), ...marks, ...figure];
+}
+
 // The picture and its caption. Shading is within each level of a categorical variable, so that
 // a rare level's rows can be compared with a common one's.
-function plot(x, y, counts) {
+function plot(x, y, counts, averages) {
   const { width, height, left, right, top, bottom } = PLOT;
   const [across, up] = [binsOf(x.axis), binsOf(y.axis)];
   const [wide, tall] = [(right - left) / across, (bottom - top) / up];
@@ -55,12 +74,7 @@ function plot(x, y, counts) {
       svg.append(shape("text", { ...place, fill: shade > 0.7 ? "#fff" : "#1f2933" }, `${percent}%`));
     }
   }
-  const trend = columns.flatMap((column, i) => {
-    if (within || total(column) < 10) return [];
-    const mean = total(column.map((rows, j) => rows * (j + 0.5))) / total(column);
-    return [`${left + (i + 0.5) * wide},${bottom - mean * tall}`];
-  });
-  svg.append(shape("polyline", { class: "trend", points: trend.join(" ") }));
+  svg.append(...trend(averages, x, y));
 
   const letters = x.axis.categorical ? Math.max(3, Math.floor(wide / 6)) : 16;
   for (const [at, text] of ticks(x.axis)) {
@@ -76,7 +90,9 @@ function plot(x, y, counts) {
   );
 
   const shading = within ? `Darker is a larger share of that level of ${within.name}.` : "Darker is more rows.";
-  const line = trend.length > 1 ? " The line follows the average." : "";
+  const places = averages.filter((place) => place !== null);
+  const beyond = places.some((place) => place < 0 || place > up) ? " Triangles are averages beyond the axis." : "";
+  const line = places.length ? ` Dots are the average of ${y.name}, with its outliers.${beyond}` : "";
   const rows = total(counts).toLocaleString("en");
   return [svg, `${rows} rows, with no other variable held fixed. ${shading}${line}`];
 }

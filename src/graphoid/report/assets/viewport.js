@@ -25,7 +25,6 @@ class Viewport {
     const box = [this.x - width / 2, this.y - height / 2, width, height];
     this.svg.setAttribute("viewBox", box.join(" "));
     this.moved = moved;
-    this.frame.classList.toggle("moved", moved);
     this.onZoom(this.scale);
   }
 
@@ -79,7 +78,9 @@ class Viewport {
     this.apply();
   }
 
+  // A plain wheel scrolls the page. A pinch on a touchpad arrives as a wheel with Ctrl.
   wheel(event) {
+    if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
     this.zoom(Math.exp(-pixels / 400), this.pointAt(event.clientX, event.clientY));
@@ -101,7 +102,8 @@ class Viewport {
     action();
   }
 
-  // One pointer drags, and two pinch. A press that hardly moves stays a click.
+  // One pointer drags, and two pinch and drag. A press that hardly moves stays a click. One finger
+  // that starts up or down scrolls the page, and the browser then cancels its pointer.
   listenToPointers() {
     const pointers = new Map();
     const distance = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
@@ -112,15 +114,16 @@ class Viewport {
     addEventListener("pointermove", (event) => {
       const last = pointers.get(event.pointerId);
       if (!last || (!this.dragged && distance(last, event) < 4)) return;
+      const upright = Math.abs(last.clientY - event.clientY) > Math.abs(last.clientX - event.clientX);
+      if (!this.dragged && upright && event.pointerType === "touch" && pointers.size === 1) return;
       this.dragged = true;
       pointers.set(event.pointerId, event);
       const other = [...pointers.values()].find((pointer) => pointer !== event);
       if (other) {
         const factor = distance(event, other) / (distance(last, other) || 1);
-        this.zoom(factor, this.pointAt(other.clientX, other.clientY));
-      } else {
-        this.pan(last.clientX - event.clientX, last.clientY - event.clientY);
+        this.zoom(factor, this.pointAt((other.clientX + last.clientX) / 2, (other.clientY + last.clientY) / 2));
       }
+      this.pan((last.clientX - event.clientX) / pointers.size, (last.clientY - event.clientY) / pointers.size);
     });
     for (const type of ["pointerup", "pointercancel"]) {
       addEventListener(type, (event) => pointers.delete(event.pointerId));

@@ -1,0 +1,136 @@
+"""What the page's scripts need, as values for JSON.
+
+Nodes and links are in the order of their ids in the SVG, and refer to each other by position.
+"""
+
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from graphoid.core.errors import InputError, LimitError
+from graphoid.core.names import quote
+from graphoid.formats.graph_files import graph_text
+from graphoid.formats.table_files import write_delimited
+from graphoid.graphs.graph import Graph
+from graphoid.report import frames, links, plots, sentences
+from graphoid.report.links import Link
+from graphoid.report.sentences import printable
+from graphoid.results.data import ResultData
+from graphoid.results.evidence import Evidence, Shares
+
+_FINE_PLOTS = 500  # with more links the plots are coarser, to keep the file small
+_GRAPH_FILES = {"text": "graph.txt", "dot": "graph.dot", "dagitty": "graph.dagitty"}
+
+Record = dict[str, object]
+
+
+def page_data(result: ResultData, shown: Sequence[Link]) -> Record:
+    """The nodes, the links of each kind, and the knowledge that a new file must keep."""
+    graph = result.graph
+    index = {name: i for i, name in enumerate(sorted(graph.nodes))}
+    axes = _axes(result)
+    kinds = {column.name: str(column.kind) for column in result.columns}
+    kinds |= dict.fromkeys(graph.hidden, "hidden")
+    unneeded = set(map(frozenset, result.fit.unneeded))
+
+    def measured(evidence: Evidence) -> Record:
+        x, y = axes.get(evidence.a), axes.get(evidence.b)
+        return {
+            "ends": [index[evidence.a], index[evidence.b]],
+            "strength": round(evidence.strength or 0, 3),
+            "figure": links.strength_text(evidence),
+            "test": "" if evidence.p_value is None else sentences.p_text(evidence.p_value),
+            "probabilities": _bars(evidence.probabilities, evidence, graph),
+            "shares": _bars(evidence.shares, evidence, graph),
+            "counts": x and y and plots.joint_counts(x, y),
+            "averages": x and y and plots.averages(x, y),
+        }
+
+    return {
+        "nodes": [
+            {
+                "name": printable(name),
+                "written": quote(name),
+                "kind": kinds.get(name),
+                "axis": _axis(axes[name]) if name in axes else None,
+            }
+            for name in index
+        ],
+        "links": [
+            measured(link.evidence)
+            | _meaning(link, index)
+            | {"unneeded": frozenset(link.edge[:2]) in unneeded}
+            for link in shown
+        ],
+        "faint": [
+            measured(each) | {"sentence": sentences.faint_text(each)} for each in result.faint
+        ],
+        "violations": [
+            {
+                "x": [index[name] for name in each.statement.x],
+                "y": [index[name] for name in each.statement.y],
+                "given": [index[name] for name in each.statement.given],
+                "serious": each.serious,
+                "sentence": sentences.violation_text(each),
+                "figure": sentences.size_text(each),
+                "test": sentences.p_text(each.p_value),
+            }
+            for each in result.fit.violations
+        ],
+        "groups": [meaning.label for meaning in links.by_meaning(shown)],
+        "knowledge": result.settings.get("knowledge lines", []),
+        "files": dict(_files(result)),
+    }
+
+
+def _files(result: ResultData) -> Iterator[tuple[str, str]]:
+    """The name and text of each file that a reader may download."""
+    table = io.StringIO()
+    write_delimited(frames.to_frame(result), table)
+    yield "links.csv", f"\N{BYTE ORDER MARK}{table.getvalue()}"  # or Excel garbles accents
+    unsure = links.unsure_arrows(result, result.graph)
+    for form, name in _GRAPH_FILES.items():
+        with suppress(InputError, LimitError):  # a format may not hold this graph, or its names
+            yield name, graph_text(result.graph, form, unsure=unsure)
+
+
+def _axes(result: ResultData) -> Mapping[str, plots.Axis]:
+    """The bins of each column that has a link, if there are rows to plot."""
+    if result.sample is None:
+        return {}
+    bins = 22 if len(result.graph.edges) <= _FINE_PLOTS else 9
+    faint = {name for each in result.faint for name in (each.a, each.b)}
+    return {
+        column.name: plots.axis_of(column, result.sample[:, i], bins)
+        for i, column in enumerate(result.columns)
+        if column.name in faint or result.graph.adjacent(column.name)
+    }
+
+
+def _axis(axis: plots.Axis) -> Record:
+    return {"categorical": axis.categorical, "labels": axis.labels, "scale": axis.scale}
+
+
+def _meaning(link: Link, index: Mapping[str, int]) -> Record:
+    leaning = link.leaning
+    return {
+        "symbol": link.edge.symbol,
+        "firm": link.firm,
+        "group": link.meaning.label,
+        "sentence": link.sentence,
+        "knowledge": links.knowledge_text(link),
+        "leaning": leaning
+        and {"ends": [index[leaning.a], index[leaning.b]], "symbol": leaning.symbol},
+    }
+
+
+def _bars(shares: Shares | None, evidence: Evidence, graph: Graph) -> list[tuple[str, float, str]]:
+    towards = {"forward": evidence.b, "backward": evidence.a}
+    return [
+        (
+            f"to {printable(towards[name])}" if name in towards else name,
+            round(share, 3),
+            links.percent(share),
+        )
+        for name, share in links.named_shares(shares, graph)
+    ]
