@@ -4,6 +4,7 @@ from .analysis.learning import learn as learn
 from .analysis.result import Result as Result
 from .analysis.saved import read_result as read_result
 from .analysis.simulating import simulate as simulate
+from .cli.sitting import interview as interview
 from .core.errors import GraphoidError as GraphoidError
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError

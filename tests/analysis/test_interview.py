@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from statistics import mean
 
 import pytest
@@ -15,10 +16,13 @@ from graphoid.analysis.interview import (
 from graphoid.core.lines import Contradiction, UnmetKnowledge
 from graphoid.core.transcript import Transcript
 from graphoid.discovery.closing import Questioner, question_polytree
+from graphoid.discovery.latent.pag_knowledge import informed_pag
 from graphoid.discovery.next_direction import most_informative_link
 from graphoid.discovery.orientation import broken_lines, orient, with_arrows
 from graphoid.discovery.tree_growth import grow_polytree
+from graphoid.graphs.ancestral import mag_of
 from graphoid.graphs.properties import is_polytree
+from graphoid.results.evidence import Evidence
 from random_graphs import random_dag, random_polytree
 
 CHAIN = Dag(zip("abcd", "bcde", strict=True))
@@ -205,3 +209,51 @@ def test_directions_are_asked_until_none_is_open(path):
     assert result.graph == Pattern(CHAIN.directed)
     assert [expert.asked[0], *expert.asked[2:]] == [("b", "c"), ("b", "c"), ("a", "b")]
     assert read_knowledge(path).required == (("a", "b"), ("b", "c"))
+
+
+def doubting(dag, knowledge, strengths=None):
+    """A result in which only stated arrows are firm."""
+    graph = orient(dag, knowledge).pattern
+    evidence = (
+        Evidence(a, b, (strengths or {}).get(a, 0.5), firm=(a, b) in knowledge.required)
+        for a, b, *_ in graph.edges
+    )
+    return Result(graph, "dag", Fit(), evidence=tuple(evidence))
+
+
+def test_unsure_arrows_are_asked_by_their_reach_and_then_their_strength(path):
+    dag = Dag([("a", "c"), ("b", "c"), ("c", "d"), ("x", "z"), ("y", "z")])
+    expert = Simulated(dag)
+    result = interview_for_directions(
+        expert, Answers(path), lambda known: doubting(dag, known, {"b": 0.6, "y": 0.9})
+    )
+    assert expert.asked == [("b", "c"), ("y", "z"), ("a", "c"), ("x", "z"), ("c", "d")]
+    assert result.firm.directed == dag.directed
+
+
+def test_an_answer_that_turns_an_arrow_is_learned_from_before_the_next_question(path):
+    truth, guess = Dag([("c", "a"), ("c", "b")]), Dag([("a", "c"), ("b", "c")])
+    expert, seen = Simulated(truth), []
+
+    def learn(known):
+        seen.append(len(expert.asked))
+        return doubting(truth if known else guess, known)
+
+    assert interview_for_directions(expert, Answers(path), learn).firm.directed == truth.directed
+    assert seen == [0, 1, 2]
+
+
+@pytest.mark.parametrize("structure", ["dag", "pag"])
+def test_true_answers_end_in_the_true_graph_and_no_link_is_asked_twice(tmp_path, structure):
+    rng = random.Random(6)
+    for trial in range(25):
+        dag = random_dag(rng, 7, 0.4)
+
+        def learn(known, dag=dag):
+            result, pag = doubting(dag, known), informed_pag(mag_of(dag), known).graph
+            return replace(result, graph=pag, evidence=()) if structure == "pag" else result
+
+        expert = Simulated(dag)
+        result = interview_for_directions(expert, Answers(tmp_path / str(trial)), learn)
+        assert result.graph.directed == dag.directed
+        assert len(set(expert.asked)) == len(expert.asked)

@@ -3,11 +3,13 @@ import json
 import re
 import signal
 import sys
+from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
-from graphoid import Dag, read_graph, read_knowledge
+from graphoid import Dag, Knowledge, interview, read_graph, read_knowledge
 
 TRUTH = Dag([("rain", "wet"), ("pipe", "wet"), ("wet", "slip"), ("slip", "bruise")])
 PROMPT = r"q quit, h help\] "
@@ -93,13 +95,67 @@ def test_bad_arguments_are_refused_before_any_question(typing, tmp_path, argumen
     assert message in ran.err
 
 
-def test_with_a_table_only_directions_are_asked(typing):
+@pytest.fixture
+def chain(typing):
+    """Five columns in a chain, which no table can direct."""
     rows = np.random.default_rng(0).normal(size=(1500, 5)).cumsum(axis=1)
-    np.savetxt("t.csv", rows, delimiter=",", header="a,b,c,d,e", comments="")
-    first = typing("1\nq\n", "--data", "t.csv", "--json")
+    np.savetxt("t.csv", rows, delimiter=",", header="Age,b,blood sugar,q,e", comments="")
+    return lambda keys, *more: typing(keys, "--data", "t.csv", "--json", *more)
+
+
+def saved():
+    return Path("answers.txt").read_text().replace("  # answered", "").splitlines()
+
+
+def test_one_uncaused_column_directs_the_chain(chain):
+    ran = chain("ok\nq\nquit\n")
+    assert "ok for Age" in ran.err
+    assert (ran.status, saved()) == (3, ["not * -> Age"])
+    assert len(json.loads(ran.out)["directed"]) == 4
+
+
+def test_a_candidate_counts_only_if_it_is_accepted(chain):
+    ran = chain("\n\nq\n")
+    assert (ran.status, json.loads(ran.out)["directed"]) == (3, [])
+    assert not read_knowledge("answers.txt")
+
+
+@pytest.mark.parametrize(
+    ("keys", "lines"),
+    [
+        ("q\nblood sugar, 2 < *", ["not * -> q", 'tiers: "blood sugar", b < Age, e']),
+        ('1 5\n"blood sugar"<Q', ["not * -> Age, e", 'tiers: "blood sugar" < q']),
+        ("agge\n9\n*\nb < e\nage\nb\nb < b\n< e\nb < e", ["not * -> Age", "tiers: b < e"]),
+        ("b\nu\ne\n\n", ["not * -> e", "# passed: what came before what"]),
+    ],
+)
+def test_columns_are_typed_by_name_or_number_and_slips_are_asked_again(chain, keys, lines):
+    chain(keys + "\n")
+    assert saved() == lines
+
+
+@pytest.mark.parametrize("structure", ["auto", "pag"])
+def test_a_sitting_resumes_with_single_links_and_learn_agrees(chain, cli, structure):
+    first = chain("\n\n1\nq\n", "--structure", structure)
     assert first.status == 3
-    assert "That also settles c -> d, d -> e." in first.err
-    second = typing("2\n", "--data", "t.csv", "--json")
-    assert second.status == 0
-    assert json.loads(second.out)["directed"] == [["b", "a"], ["b", "c"], ["c", "d"], ["d", "e"]]
-    assert read_knowledge("answers.txt").required == (("b", "a"), ("b", "c"))
+    assert "The graph then also has" in first.err
+    second = chain("2\n" * 4, "--structure", structure)
+    assert (second.status, "What came before" in second.err) == (0, False)
+    again = cli("learn", "t.csv", "--knowledge", "answers.txt", "--structure", structure, "--json")
+    assert len(json.loads(second.out)["directed"]) == 4
+    assert json.loads(second.out)["directed"] == json.loads(again.out)["directed"]
+
+
+def test_an_answer_against_the_knowledge_can_be_taken_back(chain):
+    Path("known.txt").write_text("b -> Age\n")
+    ran = chain("Age\n1\n\n\nq\n", "--knowledge", "known.txt")
+    assert "contradict each other" in ran.err
+    assert (ran.status, saved()[0]) == (3, "# withdrawn: not * -> Age")
+
+
+def test_from_python_with_a_frame_and_a_knowledge_object(chain, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("Age\n"))
+    for _ in range(2):
+        result = interview(pl.read_csv("t.csv"), "answers.txt", Knowledge.parse("not b -- e"))
+    assert saved() == ["not b -- e", "not * -> Age"]
+    assert len(result.graph.directed) == 4

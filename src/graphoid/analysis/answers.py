@@ -11,6 +11,7 @@ from graphoid.core.lines import Content, Line
 
 _ANSWERED = "  # answered"
 _UNKNOWN = "# unknown: "
+_PASSED = "# passed: "
 
 
 class Answers:
@@ -22,7 +23,7 @@ class Answers:
 
     def __init__(self, path: PathLike, background: Knowledge | None = None) -> None:
         check_output(path)
-        self.path, self._background = Path(path), background or Knowledge()
+        self.path, self._background = Path(path).expanduser(), background or Knowledge()
         self._load(self._on_disk())
 
     @property
@@ -33,7 +34,7 @@ class Answers:
     @property
     def knowledge(self) -> Knowledge:
         """All that was said."""
-        return Knowledge.from_lines(self.said)
+        return Knowledge.from_lines(self.said, self._background.notes)
 
     def declare(self, content: Content) -> None:
         """Add a line that is no answer, and so cannot be undone."""
@@ -47,11 +48,20 @@ class Answers:
         """Save, as a comment, that the answer to a question is not known."""
         self._append(f"{_UNKNOWN}{question}")
 
+    def add_pass(self, topic: str) -> None:
+        """Save, as a comment, that there was nothing to say on a topic."""
+        self._append(f"{_PASSED}{topic}")
+
+    def has_passed(self, topic: str) -> bool:
+        """Whether the topic was passed over, in this sitting or an earlier one."""
+        return f"{_PASSED}{topic}" in self._rows
+
     def undo(self) -> str | None:
         """Remove the last answer, even one from an earlier sitting, and return its text."""
         rows = self._on_disk()
         for position, row in reversed(list(enumerate(rows))):
-            if row.startswith(_UNKNOWN) or (row.endswith(_ANSWERED) and not row.startswith("#")):
+            is_answer = row.endswith(_ANSWERED) and not row.startswith("#")
+            if is_answer or row.startswith((_UNKNOWN, _PASSED)):
                 self._replace(rows[:position] + rows[position + 1 :])
                 return row.removesuffix(_ANSWERED).removeprefix("# ")
         return None

@@ -16,6 +16,7 @@ from graphoid.discovery.background.complete_list import graph_of_complete_list
 from graphoid.discovery.background.graph_solver import Family
 from graphoid.discovery.background.settling import Settled, settle
 from graphoid.discovery.background.unmet import refuse_contradictions, why_unmet
+from graphoid.graphs.graph import ARROW
 from graphoid.graphs.properties import is_polytree
 from graphoid.results.evidence import Evidence
 
@@ -91,8 +92,9 @@ def settled_result(settled: Settled, knowledge: Knowledge, structure: str) -> Re
             b,
             required=knowledge.requires(a, b),
             directed_by_knowledge=(a, b) in settled.by_knowledge,
+            firm=at_b is ARROW,
         )
-        for a, b, *_ in graph.edges
+        for a, b, _, at_b in graph.edges
     )
     return Result(
         graph,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Protocol
 
 from graphoid.analysis.answers import Answers
@@ -22,12 +23,13 @@ from graphoid.core.statement import Statement
 from graphoid.discovery.background.settling import Settled, settle
 from graphoid.discovery.background.unmet import refuse_contradictions, why_unmet
 from graphoid.discovery.closing import Questioner, question_polytree
-from graphoid.discovery.next_direction import most_informative_link
+from graphoid.discovery.next_direction import following, leanings, most_useful_link
 from graphoid.discovery.orientation import orient_class, with_arrows
 from graphoid.graphs.dag import Pattern
-from graphoid.graphs.graph import Edge
+from graphoid.graphs.graph import Edge, Pair
+from graphoid.graphs.kinds import Pag
+from graphoid.results.next_steps import UNFINISHED, unsure_links
 
-UNFINISHED = "interview-unfinished"
 _ARROWS_SHOWN = 5
 
 
@@ -132,44 +134,73 @@ def _is_withdrawn(problem: UnmetKnowledge, expert: Expert, answers: Answers) -> 
 
 
 def interview_for_directions(
-    expert: Expert, answers: Answers, learn: Callable[[Knowledge], Result]
+    expert: Expert,
+    answers: Answers,
+    learn: Callable[[Knowledge], Result],
+    opening: Callable[[Result], None] | None = None,
 ) -> Result:
-    """Ask which way the undetermined links point, most informative first.
+    """Ask about each link whose direction is not firm, the most useful first.
 
     ``learn`` finds the graph of a table under some knowledge. The result is that of learning with
-    all the answers, which are saved as required edges.
+    all the answers, which are saved as required edges. ``opening`` may ask other questions first.
     """
+    learn, stopped = lru_cache(maxsize=1)(learn), False
     while True:
-        before = answers.knowledge
-        result = learn(before)
         try:
-            _ask_directions(result, expert, answers)
+            result = learn(before := answers.knowledge)
+            if stopped:
+                return _unfinished(result, answers)
+            if opening and _unsure(result):
+                opening(result)
+            if answers.knowledge == before:
+                _ask_directions(result, expert, answers)
+            if answers.knowledge == before:
+                return result
+        except UnmetKnowledge as problem:
+            try:
+                if stopped or not _is_withdrawn(problem, expert, answers):
+                    raise
+            except Undo:
+                _undo(expert, answers)
         except Undo:
             _undo(expert, answers)
-            continue
         except Stop:
-            after = answers.knowledge
-            return _unfinished(result if after == before else learn(after), answers)
-        if answers.knowledge == before:
-            return result
+            stopped = True
+
+
+def _unsure(result: Result) -> dict[Pair, float]:
+    """The strength of each link with an open end, or with an arrow that cannot be trusted."""
+    if not isinstance(result.graph, Pattern | Pag):
+        raise InputError(f"A graph of kind {result.graph.kind} has no directions to ask about.")
+    strength = {(each.a, each.b): each.strength or 0.0 for each in result.evidence}
+    return {link: strength.get(link, 0.0) for link in unsure_links(result)}
 
 
 def _ask_directions(result: Result, expert: Expert, answers: Answers) -> None:
-    pattern = result.graph
-    if not isinstance(pattern, Pattern):
-        raise InputError(f"A graph of kind {pattern.kind} has no undetermined links to ask about.")
+    """Ask until no link is left, or an answer turns an arrow, so that the graph may change."""
+    known = answers.knowledge.matched(result.graph.nodes)
     passed = {p for links in answers.unknown if isinstance(links, Links) for p in links.pairs()}
-    while link := most_informative_link(pattern, passed):
+    passed.update(known.required)
+    left = {link: w for link, w in _unsure(result).items() if passed.isdisjoint({link, link[::-1]})}
+    pattern = leanings(result.graph)
+    while link := most_useful_link(pattern, left):
+        del left[link]
+        link = min(link), max(link)  # in no order that would hint at an answer
         if (forward := expert.causes(*link)) is None:
             answers.add_unknown(Links(link[:1], "--", link[1:]))
-            passed.add(link)
             continue
         a, b = link if forward else link[::-1]
         answers.add(Links((a,), "->", (b,)))
+        if (b, a) in pattern.directed:
+            return
         before, pattern = set(pattern.directed), with_arrows(pattern, [(a, b)])
         if forced := sorted(set(pattern.directed) - before - {(a, b)}):
             shown = first_few(forced, _ARROWS_SHOWN, lambda arrow: str(Edge(*arrow)), ", ")
-            expert.hear(f"That also settles {shown}.")
+            expert.hear(f"The graph then also has {shown}.")
+        # Whether these have become firm shows when the graph is learned again.
+        for arrow in (*forced, *following(pattern, (a, b))):
+            left.pop(arrow, None)
+            left.pop(arrow[::-1], None)
 
 
 def _undo(expert: Expert, answers: Answers) -> None:

@@ -20,12 +20,12 @@ from graphoid.core.lines import (
 from graphoid.core.statement import Statement
 
 _OPENS_NAME = r"""[\w"“„'‘{∅]"""
-_BARE = re.compile(r"(?:(?!_\|\|?_)[\w.*])+")
+_BARE = re.compile(r"(?:(?!_\|\|?_)[\w.*\u0300-\u036f])+")  # macOS may save an accent apart
 _JSON = re.compile(r'"(?:[^"\\]|\\.)*"')
 _OTHER_QUOTES = re.compile(r"[“„]([^“”\"]*)[“”\"]|['‘]([^'’]*)['’]")
 _NOT = re.compile(rf"(?:not\b(?!\*)|¬)(?=\s*(?:{_OPENS_NAME}|\*))(?!\s*_\|\|?_)", re.IGNORECASE)
-_ANYTHING_CAUSES = re.compile(r"\*\s*(?:-+>|→)")
-_CAUSED_BY_ANYTHING = re.compile(r"(?:<-+|←)\s*\*(?=\s*(?:[#;]|$))")
+_ANYTHING_CAUSES = re.compile(r"\*\s*(?:[-—–]+>|→)")
+_CAUSED_BY_ANYTHING = re.compile(r"(?:<[-—–]+|←)\s*\*(?=\s*(?:[#;]|$))")
 _LEADS_TO = re.compile(r"~+>|⇝")
 _COMES_FROM = re.compile(r"<~+|⇜")
 _KEYWORD = re.compile(r"(tiers?|nodes?|hidden|kind)\s*:", re.IGNORECASE)
@@ -34,12 +34,12 @@ _PAPERS = re.compile(r"I\s*\(", re.IGNORECASE)
 _INDEPENDENT = re.compile(r"_\|\|?_|⊥⊥?|⟂⟂?|⫫")
 _GIVEN = re.compile(r"[|∣]|given\b", re.IGNORECASE)
 _END = re.compile(r";|#.*|$")
-_SPACE = re.compile(r"\s*")
+_SPACE = re.compile(r"[\s\ufeff\u200b]*")  # joined files and pasted text hold invisible marks
 
 # A final o is a circle only if a name follows it. Otherwise it starts the name.
 _CIRCLE = rf"o(?=\s+{_OPENS_NAME}|\")"
-_SIGN = re.compile(rf"<-+>|<-{_CIRCLE}|o-+>|o-o|o--|--{_CIRCLE}|-+>|<-+|--+|[→←↔—–]")
-_SYNONYMS = {"→": "->", "←": "<-", "↔": "<->", "—": "--", "–": "--", "--o": "--o", "o--": "o--"}
+_SIGN = re.compile(rf"<-+>|<-{_CIRCLE}|o-+>|o-o|o--|--{_CIRCLE}|-+>|<-+|--+|<?[—–]>?|[→←↔]")
+_SYNONYMS = {"→": "->", "←": "<-", "↔": "<->", "--o": "--o", "o--": "o--"}
 _MIRRORED = {"<-": "->", "<-o": "o->", "o--": "--o"}
 
 _QUOTING = 'A name with spaces or punctuation goes in double quotes, as in "blood pressure".'
@@ -220,4 +220,5 @@ class _Reader:
 
 def _symbol(sign: str) -> str:
     """The usual spelling of an edge's sign: ``-->`` and ``→`` are both ``->``."""
+    sign = re.sub("[—–]", "--", sign)  # as word processors change two hyphens
     return _SYNONYMS.get(sign) or re.sub("-+", "-" if sign.strip("-") else "--", sign)

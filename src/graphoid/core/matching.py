@@ -44,10 +44,10 @@ class Matcher:
     def _contents(self, content: Content) -> list[Content]:
         match content:
             case Statement(x=x, y=y, given=given, holds=holds):
-                x, y, given = self._sides([x, y, given])
+                x, y, given = self.sides([x, y, given])
                 return [Statement(x, y, given, holds)]
             case Tiers(groups):
-                return [Tiers(self._sides(groups))]
+                return [Tiers(self.sides(groups))]
             case NoPath(left, right):
                 return [NoPath(self._names(left), self._names(right))]
             case Listing() | Exogenous():
@@ -60,7 +60,7 @@ class Matcher:
                 return [Links(sources, symbol, targets, holds)]
         return [content]
 
-    def _sides(self, sides: Collection[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
+    def sides(self, sides: Collection[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
         """Match the parts of one line. A wildcard leaves out what the line names in full."""
         spelt = {self._one(n) for side in sides for n in side if not self._is_wildcard(n)}
         return tuple(self._names(side, spelt) for side in sides)

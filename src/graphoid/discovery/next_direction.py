@@ -1,14 +1,48 @@
-"""Choosing which undetermined link to ask about."""
+"""Choosing which link to ask about."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from graphoid.discovery.orientation import downstream
 from graphoid.graphs.dag import Pattern
 from graphoid.graphs.equivalence import meek_closure
-from graphoid.graphs.graph import Pair
+from graphoid.graphs.graph import Graph, Pair
 from graphoid.graphs.walks import reachable
 
 _SHORTLIST = 30
+
+
+def leanings(graph: Graph) -> Pattern:
+    """A pattern as it is, or a PAG's links that may be causal, each pointing as it can."""
+    arrows = [edge[:2] for edge in graph.edges if edge.symbol in ("->", "o->")]
+    links = [edge[:2] for edge in graph.edges if edge.symbol in ("--", "o-o")]
+    return Pattern(arrows, links, graph.nodes)
+
+
+def following(pattern: Pattern, arrow: Pair) -> frozenset[Pair]:
+    """An arrow, and those further on that could not be turned without making a new collider."""
+
+    def onward(step: Pair) -> list[Pair]:
+        a, b = step
+        return [(b, c) for c in pattern.children(b) if c not in pattern.adjacent(a)]
+
+    return reachable([arrow], onward)
+
+
+def most_useful_link(pattern: Pattern, strengths: Mapping[Pair, float]) -> Pair | None:
+    """Of these links, the one whose answer bears on the most others, and then the strongest.
+
+    An undirected link counts what its less useful answer directs. An arrow counts the arrows that
+    follow from it.
+    """
+    if link := most_informative_link(pattern, set(pattern.undirected).difference(strengths)):
+        gains = {link: min(_directed_by(way, pattern) for way in (link, link[::-1]))}
+    else:
+        gains = {}
+    if arrows := [arrow for arrow in pattern.directed if arrow in strengths]:
+        heads = {b for _, b in arrows}
+        reached = downstream(pattern, lambda name: (name in heads) << pattern.index[name])
+        gains |= {arrow: reached[arrow].bit_count() for arrow in arrows}
+    return min(gains, key=lambda each: (-gains[each], -strengths[each], each), default=None)
 
 
 def most_informative_link(pattern: Pattern, passed: Collection[Pair] = ()) -> Pair | None:

@@ -9,11 +9,13 @@ from graphoid.core.language import parse_lines
 from graphoid.core.lines import Complete
 from graphoid.core.names import listed, quote
 from graphoid.core.statement import Statement
+from graphoid.graphs.graph import Pair
 from graphoid.results.rerun import Rerun
 
 if TYPE_CHECKING:
     from graphoid.results.data import ResultData
 
+UNFINISHED = "interview-unfinished"  # the code of a note
 _MOST_STEPS = 3  # a longer list is not read
 _HALF_SAMPLES = 50  # enough to tell a share of a half from one near 0 or 1
 _DIRECTED = frozenset({"polytree", "dag", "pag"})
@@ -53,6 +55,18 @@ def next_steps(result: "ResultData") -> tuple[NextStep, ...]:
     # The interview is the one way to directions, so no other step crowds it out.
     kept = sorted(steps.values(), key=lambda step: step.code != "interview")[:_MOST_STEPS]
     return tuple(step for step in steps.values() if step in kept)
+
+
+def unsure_links(result: "ResultData") -> list[Pair]:
+    """The links with an open end, or with an arrow that was assessed and is not firm."""
+    if result.structure not in _DIRECTED:
+        return []
+    doubted = {(each.a, each.b) for each in result.evidence if each.firm is False}
+    return [
+        edge[:2]
+        for edge in result.graph.edges
+        if (edge[:2] in doubted if edge.symbol == "->" else edge.symbol != "<->")
+    ]
 
 
 def _dependent_rows(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]:
@@ -97,11 +111,9 @@ def _with_structure(structure: str, text: str, rerun: Rerun) -> NextStep:
 
 
 def _unsure_directions(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]:
-    unsure = sum(
-        not each.firm and edge.symbol != "<->"
-        for edge, each in zip(result.graph.edges, result.evidence, strict=False)
-    )
-    if unsure and result.structure in _DIRECTED:
+    if any(note.code == UNFINISHED for note in result.notes):
+        yield NextStep("interview", "To go on with the interview", rerun.interview())
+    elif "answers" not in result.settings and (unsure := len(unsure_links(result))):
         links = "the link" if unsure == 1 else f"the {unsure:,} links"
         text = f"To direct {links} that the table cannot, say what you know"
         yield NextStep("interview", text, rerun.interview())
@@ -109,6 +121,10 @@ def _unsure_directions(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]
 
 def _few_rows(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]:
     few = any(note.code == "few-rows" for note in result.notes)
-    if few and result.graph.edges and not any(map(result.settings.get, ("bootstrap", "rows"))):
+    if (
+        few
+        and result.graph.edges
+        and not any(map(result.settings.get, ("bootstrap", "rows", "answers")))
+    ):
         text = "The rows are few. To see which links survive when half of them are left out"
         yield NextStep("bootstrap", text, rerun.changed(bootstrap=_HALF_SAMPLES).learn())

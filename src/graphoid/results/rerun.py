@@ -1,9 +1,11 @@
 """Writing the command, or the Python call, that runs an analysis again with some change."""
 
+import ast
 import csv
 import io
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any, Self
@@ -51,7 +53,7 @@ class Rerun:
         given = self.settings.get("knowledge")
         stem = PurePath(self.settings.get("data") or "").name.partition(".")[0].lstrip("-")
         answers = self.settings.get("answers") or (f"{stem}-answers.txt" if stem else "answers.txt")
-        if given and PurePath(given).name == answers:
+        if given and "answers" not in self.settings and PurePath(given).name == answers:
             answers, given = given, None
         plain = self.changed(bootstrap=None)
         if self._in_shell:
@@ -73,7 +75,7 @@ class Rerun:
     @property
     def _options(self) -> dict[str, Any]:
         return {
-            name: value
+            name: _plain(value)
             for name, value in self.settings.items()
             if name not in _NO_OPTIONS and value is not None and value != _DEFAULTS.get(name)
         }
@@ -104,6 +106,14 @@ class Rerun:
         return f"gd.{function}({', '.join(arguments)})"
 
 
+def _plain(value: object) -> object:
+    """A setting's value. Results saved in format 1 hold the ``repr`` of each reading option."""
+    if isinstance(value, str) and (value.startswith(tuple("[({'\"")) or value in ("True", "False")):
+        with suppress(ValueError, TypeError, SyntaxError):
+            return ast.literal_eval(value)
+    return value
+
+
 def _parsed(lines: list[str]) -> str:
     text = "; ".join(lines)
     return f"gd.Knowledge.parse({text!r})" if len(text) <= _LONGEST_KNOWLEDGE else "knowledge"
@@ -111,7 +121,7 @@ def _parsed(lines: list[str]) -> str:
 
 def _flags(name: str, value: Any) -> Iterator[str]:
     """An option as the command line spells it."""
-    if name == "kinds":
+    if name == "kinds" and isinstance(value, Mapping):
         for kind in sorted(set(value.values())):
             yield from _flags(kind, [column for column in value if value[column] == kind])
     elif isinstance(value, bool):
