@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from graphoid import InputError, Statement
+from graphoid import InputError, Knowledge, Statement
 from graphoid.core.language import parse_lines, parse_statement
 from graphoid.core.lines import Links, Listing, Tiers
 
@@ -98,3 +98,10 @@ def test_errors_give_the_line_and_the_fix(text, fix):
 def test_a_statement_must_stand_alone(text):
     with pytest.raises(InputError, match="Expected one statement"):
         parse_statement(text)
+
+
+@pytest.mark.parametrize(
+    "text", ["ba\u0308r \u2013> b", "b <\u2014 ba\u0308r", "\n\ufeffbär\u200b -> b"]
+)
+def test_what_editors_do_to_a_line_changes_nothing(text):
+    assert Knowledge.parse(text).matched(["bär", "b"]).required == (("bär", "b"),)

@@ -1,7 +1,6 @@
 """What is known before the data: statements, edges, paths, tiers and exogenous variables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeAlias
 
@@ -18,7 +17,7 @@ from graphoid.core.lines import (
     NoPath,
     Tiers,
 )
-from graphoid.core.matching import Matcher
+from graphoid.core.matching import Matcher, for_originals
 from graphoid.core.names import Names, as_names, as_pair, check_names, listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.precedence import Precedence
@@ -123,7 +122,7 @@ class Knowledge:
             line._replace(content=content)
             for line in self.lines
             if not originals.keys().isdisjoint(line.content.variables)
-            for content in _transferred(line.content, originals)
+            for content in for_originals(line.content, originals)
         ]
         while added:
             try:
@@ -354,29 +353,6 @@ class Knowledge:
 
 def _links(pairs: Iterable[_Pair], symbol: str, holds: bool) -> list[Content]:
     return [Links((a,), symbol, (b,), holds) for a, b in map(as_pair, pairs)]
-
-
-def _transferred(content: Content, originals: Mapping[str, str]) -> Iterator[Content]:
-    """What a line rules out for the originals of its copies, in parts that can fail separately."""
-
-    def renamed(names: Iterable[str]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(originals.get(name, name) for name in names))
-
-    match content:
-        case Links(left, _, right, False) | NoPath(left, right):
-            pairs = ((a, b) for a in left for b in right if a in originals or b in originals)
-            for pair in dict.fromkeys(map(renamed, pairs)):
-                if pair[1:]:
-                    yield replace(content, left=pair[:1], right=pair[1:])
-        case Exogenous(names):
-            yield from (Exogenous((originals[name],)) for name in names if name in originals)
-        case Tiers(groups):
-            placed, tiers = set(content.variables), []
-            for group in groups:
-                new = [name for name in renamed(group) if name not in placed]
-                placed.update(new)
-                tiers.append((*group, *new))
-            yield Tiers(tuple(tiers))
 
 
 def _refuse_unless_knowledge(line: Line) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from graphoid.core.errors import InputError
@@ -98,3 +98,26 @@ class Matcher:
             raise InputError(f"{quote(name)} fits {listed(alike)}. Write one of them exactly.")
         self._respelt[name] = alike[0]
         return alike[0]
+
+
+def for_originals(content: Content, originals: Mapping[str, str]) -> Iterator[Content]:
+    """What a line rules out for the originals of its copies, in parts that can fail separately."""
+
+    def renamed(names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(originals.get(name, name) for name in names))
+
+    match content:
+        case Links(left, _, right, False) | NoPath(left, right):
+            pairs = ((a, b) for a in left for b in right if a in originals or b in originals)
+            for pair in dict.fromkeys(map(renamed, pairs)):
+                if pair[1:]:
+                    yield replace(content, left=pair[:1], right=pair[1:])
+        case Exogenous(names):
+            yield from (Exogenous((originals[name],)) for name in names if name in originals)
+        case Tiers(groups):
+            placed, tiers = set(content.variables), []
+            for group in groups:
+                new = [name for name in renamed(group) if name not in placed]
+                placed.update(new)
+                tiers.append((*group, *new))
+            yield Tiers(tuple(tiers))
