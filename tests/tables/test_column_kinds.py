@@ -139,7 +139,7 @@ def test_options():
         ({"a": range(N)}, {}, "No column can be used"),
         (pd.DataFrame([[1, 2], [3, 4]], columns=["a", "a"]), {}, "More than one column"),
         (pa.table([X, X], names=["a", "a"]), {}, "More than one column"),
-        (pl.DataFrame({"a": [[1], [2]]}), {}, "--drop"),
+        (pl.DataFrame({"a": [[1], [2]]}), {}, "not single numbers or texts: a"),
         (pd.DataFrame({"a": []}), {}, "no rows"),
         (pd.DataFrame(), {}, "no columns"),
         (X, {}, "two dimensions"),

@@ -21,7 +21,7 @@ HUGE = 1e140
 WORD = 2.0**600
 
 Words: TypeAlias = dict[float, str]
-Declared: TypeAlias = Literal["category", "text", "date"]
+Declared: TypeAlias = Literal["category", "text", "date", "compound"]
 
 _BATCH_CELLS = 2**19
 _PIECE_CELLS = 2**22

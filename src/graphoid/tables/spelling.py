@@ -16,9 +16,20 @@ from graphoid.tables.batches import HUGE, WORD, Words
 from graphoid.tables.request import MAX_LEVELS
 from graphoid.tables.table import Cells
 
-# In lower case. The first kind never names a category; the second does, except among numbers.
-MARKERS = frozenset({"na", "n/a", "n.a.", "nan", "null", "?", "*", ".", "#n/a", "<na>", "\\n"})
-NUMBER_MARKERS = MARKERS | {"none", "missing", "-", "--", "–", "—", ".."}
+# Texts that mean "missing", in lower case. A spreadsheet writes an error where a formula failed.
+SHEET_ERRORS = frozenset(
+    "#n/a #div/0! #value! #ref! #name? #num! #null! #spill! #calc! #error! err:502 #nv #wert! "  # noqa: SIM905
+    "#zahl! #bezug! #n/d #¡div/0! #¡valor! #valor! #valeur! #nom? #nombre! #valore!".split()
+)
+MARKERS = SHEET_ERRORS | {"na", "n/a", "n.a.", "nan", "null", "?", "*", ".", "<na>", "\\n"}
+# These do unless they are one of a column's two answers, as with "known" and "unknown".
+NON_ANSWERS = frozenset(
+    "unknown|unk|not known|don't know|don’t know|dont know|do not know|refused|no answer|"  # noqa: SIM905
+    "not answered|no response|prefer not to say|prefer not to answer|missing|no data|unspecified|"
+    "not specified|not stated|not reported|not recorded|not available|not applicable".split("|")
+)
+# And these only among numbers.
+NUMBER_MARKERS = MARKERS | NON_ANSWERS | {"none", "-", "--", "–", "—", ".."}
 
 _AMOUNT = re.compile(r"([-+]?)[$€£¥]?\s?([-+]?[\d.,][\d.,'’\s]*(?:[eE][-+]?\d+)?)\s?([$€£¥%]?)")
 _GROUPED = {

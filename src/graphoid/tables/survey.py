@@ -27,7 +27,7 @@ from graphoid.tables.sampling import (
 )
 from graphoid.tables.spelling import parse_number
 from graphoid.tables.table import Cells, Table
-from graphoid.tables.typing.kinds import Typing, decide
+from graphoid.tables.typing.kinds import decide, draft_roles
 from graphoid.tables.typing.profile import Profile
 
 
@@ -48,21 +48,30 @@ def survey(source: Source, request: Request, executor: Executor | None) -> Table
             f"The table has {'only one row' if profile.rows else 'no rows'}. Finding dependences "
             "takes many rows, one for each case."
         )
-    typing = decide(source, profile, request)
-    if not typing.names:
-        raise InputError(" ".join(["No column can be used.", *map(str, typing.notes)]))
-    coding, size = Coding(typing, len(names)), sample_size(len(typing.columns))
+    draft = draft_roles(source, profile, request)
+    size = sample_size(len(draft.positions))
     if profile.rows <= size:
-        sample = _every_row(pieces, typing, coding)
+        blocks = [batch.cells for piece in pieces for batch in piece.batches()]
+        raw = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
     else:
-        if len(typing.positions) < len(hashed):
+        if len(draft.positions) < len(hashed):
             hashes.clear()
-            salts = column_salts(names, typing.positions)
+            salts = column_salts(names, draft.positions)
             hashes = list(share_out(partial(_hash, salts), pieces, executor))
         fetch, order = draw(hashes, size)
         hashes.clear()
         fetched = share_out(fetch_rows, zip(pieces, fetch, strict=True), executor)
         raw = stacked([block for blocks in fetched for block in blocks], order)
+    typing = decide(source, profile, request, draft, raw)
+    if not typing.names:
+        raise InputError(" ".join(["No column can be used.", *map(str, typing.notes)]))
+    coding = Coding(typing, len(names))
+    if profile.rows <= size:
+        if len(raw) in (raw.shape[1], raw.shape[1] - 1):  # a square, perhaps with labels
+            refuse_matrix(raw[:, ~(raw >= WORD).any(axis=0)])
+        cells = coding.apply(raw, overwrite=len(blocks) > 1)
+        sample = stacked([cells], canonical_order(cells, typing.columns))
+    else:
         sample = np.asfortranarray(coding.apply(raw, overwrite=True))
     parts = tuple(CodedPart(piece, coding) for piece in source.pieces)
     notes = source.notes + typing.notes
@@ -134,12 +143,3 @@ def _row_hashes(cells: Cells, salts: Hashes) -> Hashes:
     from graphoid.tables.hashing import row_hashes  # a small table needs no compiled code
 
     return row_hashes(cells, salts)
-
-
-def _every_row(pieces: Sequence[Piece], typing: Typing, coding: Coding) -> Cells:
-    blocks = [batch.cells for piece in pieces for batch in piece.batches()]
-    raw = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
-    if len(raw) in (raw.shape[1], raw.shape[1] - 1):  # a square, perhaps with a column of labels
-        refuse_matrix(raw[:, ~(raw >= WORD).any(axis=0)])
-    cells = coding.apply(raw, overwrite=len(blocks) > 1)
-    return stacked([cells], canonical_order(cells, typing.columns))

@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import exprel, ndtr, ndtri
 
 from graphoid.core._runtime.kernels import Flags, Floats
 from graphoid.stats.sufficient.columns import unit_rows
@@ -12,6 +12,10 @@ from graphoid.stats.sufficient.columns import unit_rows
 _USUAL_CODE = re.compile(r"9+[5-9]|99+\d|([5-8])\1+|255|32767|65535")
 _MOST_CODES = 4  # at each end of a column
 _CODE_SCORE = 50.0  # so far out that no witness bears a code out
+_NINES = 10.0 ** np.arange(2, 13) - 1  # a code even in one cell, if it is twice the next value
+_FENCE = 5.5  # as a normal score, which one cell in 50 million passes
+_FEWEST_DOUBTED = 3  # cells at each end that may be errors, even in a short column
+_FARTHEST = 100.0  # times the top percent's distance from the median: no tail is longer
 _KNOTS = ndtr(np.linspace(-4.5, 4.5, 181))
 
 
@@ -42,11 +46,29 @@ def _codes(ordered: Floats) -> tuple[int, int]:
 
 
 def _upper_fence(ordered: Floats) -> float:
-    """Where the upper tail would reach 5.5 standard deviations, going by its own top percent."""
+    """Where the upper tail ends, if it keeps growing as it does up to its top percent.
+
+    The tail is taken as Tukey's g distribution, whose quantile at the normal score z lies
+    (exp(g z) - 1) / g above the median: normal for g = 0, and log-normal otherwise. The quantile
+    at z gives one g beside that at z / 2, and another beside that at -z. The larger counts, and no
+    cell in the top percent has a say.
+    """
     count = len(ordered)
-    median, top = ordered[count // 2], max(count // 100, min(3, count // 8))
-    reach = ordered[-1 - top] - median
-    return float(median + reach * 5.5 / ndtri(1 - (top + 0.5) / count)) if reach > 0 else np.inf
+    median, top = ordered[count // 2], max(count // 100, min(_FEWEST_DOUBTED, count // 8))
+    z = ndtri(1 - (top + 0.5) / count)
+    reach, half = ordered[-1 - top] - median, ordered[int(ndtr(z / 2) * count)] - median
+    if reach <= 0:
+        return np.inf
+    upward, skew = reach / np.maximum([half, median - ordered[top]], reach / _FARTHEST)
+    g = np.log(max(max(upward - 1, 1) ** 2, skew)) / z
+    growth = min(_FENCE / z * exprel(g * _FENCE) / exprel(g * z), _FARTHEST)
+    body = (ordered[top : count - top] - median) / reach  # a cap shortens a tail, but not the body
+    fence = median + reach * max(growth, _FENCE * np.sqrt(np.mean(body**2)))
+    far = ordered[ordered > median + reach * _FENCE / z]
+    nines = far[np.isin(np.abs(far), _NINES)]
+    if len(nines) and nines[0] - median > 2 * (ordered[ordered < nines[0]][-1] - median):
+        fence = min(fence, (median + nines[0]) / 2)
+    return float(fence)
 
 
 def survey(column: Floats, seek_codes: bool = True) -> tuple[float, float, Floats, Floats]:

@@ -19,6 +19,10 @@ _MOST_CROSSED = 1000  # with more levels in all, a copied category must have the
 _FEWEST_ROWS = 10  # in fewer, a copy may be chance
 _FEWEST_ORDERED = 100  # the same for a copy that keeps only the order
 _FEWEST_STEPS = 20  # a coarser copy is a grouping, which is a variable of its own
+_FLOAT_ERROR = 1e-12  # of a column's range: a smaller difference is no unit of rounding
+_DRIFT = 0.5  # independent errors have a ratio of 2 between the variances of their steps and theirs
+_BEND_POINTS = 50  # at which a curve is looked at. Running totals turn at about 30 of them,
+_MOST_BENDS = 4  # and a log, a power or a logit at most once
 MOST_SUMMED = 3000  # with more columns, only copies are sought
 
 
@@ -63,24 +67,73 @@ def _is_recoding(one: Floats, other: Floats, other_levels: int) -> bool:
     )
 
 
-def is_copy(one: Floats, other: Floats) -> bool:
-    """Whether one column is a straight-line function of another, wherever both are seen."""
+def _seen_together(one: Floats, other: Floats) -> Floats:
+    """The rows that show both, rising in ``one``, and each from 0 to 1 whatever its units."""
     seen = ~np.isnan(one + other)
-    if seen.sum() < _FEWEST_ROWS or not (np.ptp(one[seen]) and np.ptp(other[seen])):
+    pair = np.array([one[seen], other[seen]])
+    pair -= pair.min(axis=1, keepdims=True, initial=np.inf)
+    span = pair.max(axis=1, keepdims=True, initial=0)
+    if not span.all():
+        return pair[:, :0]
+    pair /= span
+    if pair[1, pair[0].argmax()] < pair[1, pair[0].argmin()]:
+        pair[1] = 1 - pair[1]
+    return pair[:, np.lexsort(pair[::-1])]
+
+
+def is_copy(one: Floats, other: Floats) -> bool:
+    """Whether one column is a straight-line function of another, wherever both are seen.
+
+    Two long running totals can lie as close to a line. But they drift from it and back, where the
+    errors of rounding change from each row to the next.
+    """
+    pair = _seen_together(one, other)
+    if pair.shape[1] < _FEWEST_ROWS:
         return False
-    return bool(1 - np.corrcoef(one[seen], other[seen])[0, 1] ** 2 < _COPY)
+    x, y = pair - pair.mean(axis=1, keepdims=True)
+    errors = y - x * (x @ y) / (x @ x)
+    own = errors.var() / y.var()
+    drifts = np.diff(errors).var() < _DRIFT * errors.var() and _bends(pair) > _MOST_BENDS
+    return bool(own < _COPY and not drifts)
 
 
 def is_monotone_copy(one: Floats, other: Floats) -> bool:
-    """Whether two amounts never disagree on the order of two rows, as with a log or a rounding."""
-    seen = ~np.isnan(one + other)
-    if seen.sum() < _FEWEST_ORDERED:
+    """Whether one amount is a smooth rising or falling function of another, perhaps rounded."""
+    pair = _seen_together(one, other)
+    if not _same_order(pair):
         return False
-    one, other = one[seen], other[seen]
-    other = other if other[one.argmax()] > other[one.argmin()] else -other
-    order = np.lexsort((other, one))
-    steps = np.diff([one[order], other[order]])
-    return bool(steps.min() >= 0 and np.count_nonzero(steps, axis=1).min() >= _FEWEST_STEPS)
+    return _bends(pair) <= _MOST_BENDS or _are_percentiles(one) or _are_percentiles(other)
+
+
+def only_share_order(one: Floats, other: Floats) -> bool:
+    """Whether two amounts rise together by steps of their own, as running totals do."""
+    return _same_order(_seen_together(one, other)) and not is_monotone_copy(one, other)
+
+
+def _same_order(pair: Floats) -> bool:
+    steps = np.diff(pair)
+    return pair.shape[1] >= _FEWEST_ORDERED and bool(
+        steps.min() >= 0 and np.count_nonzero(steps, axis=1).min() >= _FEWEST_STEPS
+    )
+
+
+def _bends(pair: Floats) -> int:
+    """How often the curve of a pair turns between convex and concave, beyond its rounding."""
+    gaps = np.diff(np.sort(np.diff(np.sort(pair), prepend=0)))  # between the sizes of the steps
+    units = [each[each > _FLOAT_ERROR].min(initial=1) for each in gaps]
+    points = pair[:, np.linspace(0, pair.shape[1] - 1, _BEND_POINTS).astype(int)]
+    (dx, dy), (wide, high) = np.diff(points), points[:, 2:] - points[:, :-2]
+    above = dy[:-1] * wide - dx[:-1] * high  # the height over the neighbours' chord, times `wide`
+    signs = np.sign(above[np.abs(above) > units[1] * wide + units[0] * high])
+    return int(np.count_nonzero(np.diff(signs)))
+
+
+def _are_percentiles(column: Floats) -> bool:
+    """Whether a column holds ranks from 0 to 1 or to 100, which copy a column by uneven steps."""
+    ordered = np.sort(column[~np.isnan(column)])
+    low, high = ordered.searchsorted(ordered), ordered.searchsorted(ordered, side="right")
+    ranks = (ordered * len(ordered) / top for top in (1, 100))
+    return any(((low - 1 <= rank) & (rank <= high + 1)).all() for rank in ranks)
 
 
 def close_pairs(

@@ -16,12 +16,15 @@ from scipy.special import ndtri
 from graphoid.core._runtime.kernels import Flags, Floats, Ints, lean_kernel
 from graphoid.core._runtime.threads import thread_map
 from graphoid.stats.preprocess.extremes import has_codes, real_extreme, survey
+from graphoid.stats.preprocess.redundancy import only_share_order
 from graphoid.stats.preprocess.scale import Scale, plain_scale
 from graphoid.stats.sufficient.columns import unit_rows
 from graphoid.tables.table import Cells
 
 _NORMAL_FENCE = 7.0  # in standard deviations
+_TINY = float(np.finfo(float).tiny)  # a smaller spread has no reciprocal, and counts as none
 _WITNESSES = 6
+_SAME_RANKS = 0.99  # of the variance: ranks may then make two columns one, as with running totals
 _ROWS = 8000  # enough to tell the scales apart
 
 
@@ -46,7 +49,7 @@ def _describe(cells: Cells, source: Ints, out: Floats) -> None:
         count, total = 0, 0.0
         for value in column:
             count, total = count + (value == value), total + (value if value == value else 0.0)
-        mean, reach = total / max(count, 1), 1e-300
+        mean, reach = total / max(count, 1), _TINY
         for value in column:
             reach = abs(value - mean) if abs(value - mean) > reach else reach
         second = third = fourth = farthest = 1e-300
@@ -141,7 +144,7 @@ def choose_scales(cells: Cells, source: Ints, continuous: Flags, kept: Flags) ->
     _describe(cells, source, shape)
     count, centre, spread = shape[:3]
     normal = continuous & _looks_normal(shape)
-    centre[~continuous], spread[~continuous | (spread < 1e-299)] = 0, 1
+    centre[~continuous], spread[~continuous | (spread <= _TINY)] = 0, 1
     fences = np.where(continuous[:, None], [-_NORMAL_FENCE, _NORMAL_FENCE], [-np.inf, np.inf])
     odd, knots = np.flatnonzero(continuous & ~normal & (count > 0)), {}
     for v in odd.tolist():
@@ -183,6 +186,9 @@ def choose_scales(cells: Cells, source: Ints, continuous: Flags, kept: Flags) ->
     _describe(np.where(blank[odd], np.nan, as_raw[odd]).astype(float).T, np.arange(len(odd)), tamed)
     ranked |= (on_raw.explained < 0.05) & (np.abs(tamed[3]) > 3)  # very skewed, and nothing to lose
     ranked &= ~_looks_normal(tamed) | (tamed[0] < 500)
+    for at in np.flatnonzero(ranked & (on_ranks.explained > _SAME_RANKS)):
+        partner = witnesses[odd[at], np.abs(on_ranks.weights[at]).argmax()]
+        ranked[at] = not only_share_order(*cells[:, source[[odd[at], partner]]].T)
     raw = witnessed(raw, on_raw)
     if not ranked.any():
         return Scales(raw, raw, normal, extremes)

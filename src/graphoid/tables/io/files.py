@@ -127,7 +127,7 @@ def _open_parquet(file: File, request: Request, order: Sequence[str] | None) -> 
     every, dtypes = schema.names(), schema.dtypes()
     wanted = _wanted(every, request, order, file)
     names = tuple(every[at] for at in wanted)
-    declared = declared_types(names, [dtypes[at] for at in wanted])
+    declared = declared_types([dtypes[at] for at in wanted])
     piece = _Parquet(file, rows, wanted, spellings(names, request, request.decimal))
     small = rows <= max(_SMALL_CELLS // len(names), sample_size(len(names)))
     return Source(names, (piece,), declared, small=small, rows=rows, orders=declared_orders(schema))

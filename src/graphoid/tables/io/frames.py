@@ -151,7 +151,7 @@ def _sequence(column: Any, spelling: Spelling) -> _Read:
     if kind == "m":
         return _Read(array / np.timedelta64(1, "s"))
     if kind == "c":
-        raise InputError("A column holds complex numbers. Give their parts as two columns.")
+        return _Read(np.full(len(array), np.nan), declared="compound")
     cells = (array.astype(str) if kind == "S" else array).tolist()
     if kind == "O" and set(map(type, cells)) <= {int, float, np.float64, type(None)}:
         return _Read(np.array(cells, dtype=np.float64))

@@ -8,10 +8,9 @@ import numpy as np
 import polars as pl
 
 from graphoid.core.errors import InputError
-from graphoid.core.names import quote
 from graphoid.tables.batches import HUGE, Declared, Source, Words
 from graphoid.tables.io.frames import held_source
-from graphoid.tables.request import Request, option
+from graphoid.tables.request import Request
 from graphoid.tables.spelling import Spelling
 from graphoid.tables.table import Cells
 
@@ -30,7 +29,7 @@ def open_polars(data: Any, request: Request) -> Source:
     if len(wanted) < len(names):
         data = data.select(pl.nth([names.index(name) for name in wanted]))
     frame = data.collect() if isinstance(data, pl.LazyFrame) else data
-    declared = declared_types(wanted, frame.dtypes)
+    declared = declared_types(frame.dtypes)
     cells, words = frame_cells(frame, spellings(wanted, request, request.decimal))
     return replace(
         held_source(wanted, cells, words, declared), orders=declared_orders(frame.schema)
@@ -43,24 +42,25 @@ def spellings(names: Sequence[str], request: Request, decimal: str | None) -> tu
     return tuple(dated if request.wants_days(name) else plain for name in names)
 
 
-def declared_types(names: Sequence[str], dtypes: Sequence[pl.DataType]) -> dict[int, Declared]:
+def declared_types(dtypes: Sequence[pl.DataType]) -> dict[int, Declared]:
     """What polars types say about the columns."""
     declared: dict[int, Declared] = {}
     for at, dtype in enumerate(dtypes):
         if dtype.is_numeric():
             continue
-        if dtype.is_nested() or dtype in (pl.Binary, pl.Object):
-            raise InputError(
-                f"Column {quote(names[at])} has type {dtype.base_type()}, whose cells are not "
-                f"single values. Leave it out with {option('drop')}."
-            )
-        if dtype in (pl.Categorical, pl.Enum):
+        if _is_compound(dtype):
+            declared[at] = "compound"
+        elif dtype in (pl.Categorical, pl.Enum):
             declared[at] = "category"
         elif dtype in (pl.Date, pl.Datetime, pl.Time):
             declared[at] = "date"
         elif dtype == pl.String:
             declared[at] = "text"
     return declared
+
+
+def _is_compound(dtype: pl.DataType) -> bool:
+    return dtype.is_nested() or dtype in (pl.Binary, pl.Object)
 
 
 def declared_orders(schema: pl.Schema) -> dict[str, list[str]]:
@@ -86,6 +86,8 @@ def frame_cells(frame: pl.DataFrame, how: Sequence[Spelling]) -> tuple[Cells, di
             cells[:, at] = column.dt.epoch("ms").to_numpy() / 86_400_000
         elif dtype in (pl.Duration, pl.Time):
             cells[:, at] = column.cast(pl.Duration("us")).cast(pl.Float64).to_numpy() / 1e6
+        elif _is_compound(dtype):
+            cells[:, at] = np.nan
         else:
             text = column.cast(pl.String)
             if dtype == pl.Boolean:

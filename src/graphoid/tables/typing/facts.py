@@ -6,11 +6,21 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from graphoid.tables.batches import Declared, Source
+from graphoid.tables.batches import WORD, Declared, Source
 from graphoid.tables.request import MAX_LEVELS, Request
-from graphoid.tables.spelling import MARKERS, NUMBER_MARKERS, Spelling, shown
-from graphoid.tables.typing.ladders import usual_order
+from graphoid.tables.spelling import (
+    MARKERS,
+    NON_ANSWERS,
+    NUMBER_MARKERS,
+    SHEET_ERRORS,
+    Spelling,
+    shown,
+)
+from graphoid.tables.typing.ladders import MOST_RUNGS, usual_order
 from graphoid.tables.typing.profile import FEW_FRACTIONS, Profile, Tally
+
+FEW_LEVELS = 10  # up to so many values may be a question's answers, however they are written
+MOSTLY = 0.8  # of a column's words, to say what they all are despite some typing errors
 
 _REGIONS = frozenset({"EMEA", "APAC", "LATAM", "EU"})
 
@@ -45,6 +55,17 @@ class Facts:
         """How many observed cells are not numbers."""
         return self.tally.word_cells - sum(self.tally.words[value] for value in self.markers)
 
+    @property
+    def span(self) -> float:
+        """How many whole numbers lie from the lowest number to the highest."""
+        return self.tally.high - self.tally.low + 1
+
+    @property
+    def counts(self) -> list[int]:
+        """The rows of each value, as far as they were counted."""
+        words = [self.tally.words[value] for value in self.words if value != WORD]
+        return [*(self.tally.numbers or {}).values(), *words]
+
 
 def column_facts(at: int, source: Source, profile: Profile, request: Request) -> Facts:
     """The facts of a column that has a tally."""
@@ -52,10 +73,14 @@ def column_facts(at: int, source: Source, profile: Profile, request: Request) ->
     many_fractions = not tally.whole and len(tally.numbers or ()) > FEW_FRACTIONS
     if profile.measured[at] or (many_fractions and not profile.categorical[at]):
         tally.numbers, tally.whole = None, False
-    if request.missing is not None or declared == "category":
-        markers = {value for value, text in tally.texts.items() if text in (request.missing or ())}
+    markers = _spelt(tally, SHEET_ERRORS)
+    if request.missing is not None:
+        markers |= {value for value, text in tally.texts.items() if text in request.missing}
     else:
-        markers = _usual_markers(tally, has_blanks=blanks > 0)
+        markers |= set() if declared == "category" else _usual_markers(tally, blanks > 0)
+        non_answers = _spelt(tally, NON_ANSWERS)
+        answers = len(tally.words.keys() - markers - non_answers) + len(tally.numbers or ())
+        markers |= non_answers if answers > 1 or tally.numbers is None else set()
     words = [value for value in tally.words if value not in markers]
     missing = blanks + sum(tally.words[value] for value in markers)
     levels = _levels(tally, words)
@@ -63,12 +88,16 @@ def column_facts(at: int, source: Source, profile: Profile, request: Request) ->
     distinct = math.inf if uncounted else len(set(levels.values()))
     name, observed = source.names[at], profile.rows - missing
     order = _in_order(levels, source.orders.get(name, ()))
-    if not order and words and distinct < 10:
+    if not order and words and distinct <= MOST_RUNGS:
         order = _in_order(levels, usual_order(sorted(set(levels.values()))) or ())
     levels, ordered = order or levels, bool(order or not words)
     return Facts(
         name, tally, declared, observed, missing, markers, words, levels, distinct, ordered
     )
+
+
+def _spelt(tally: Tally, texts: Collection[str]) -> set[float]:
+    return {value for value, text in tally.texts.items() if text.lower() in texts}
 
 
 def _usual_markers(tally: Tally, has_blanks: bool) -> set[float]:

@@ -1,18 +1,33 @@
 """Deciding what each column of a table is, from the profile of all its rows."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 from graphoid.core.notes import Note
 from graphoid.tables.batches import Source
 from graphoid.tables.request import Request
-from graphoid.tables.table import Column
+from graphoid.tables.table import Cells, Column
+from graphoid.tables.typing.company import settled
 from graphoid.tables.typing.facts import Facts, column_facts
 from graphoid.tables.typing.profile import Profile
-from graphoid.tables.typing.remarks import column_notes, level_remarks, marker_notes
-from graphoid.tables.typing.roles import Role, column_role, is_bell
+from graphoid.tables.typing.remarks import column_notes, level_remarks, marker_notes, mixed_notes
+from graphoid.tables.typing.roles import Role, column_role
 
-_MOST_IDS = 2
+_MOST_IDS = 2  # more columns of consecutive numbers are ranks
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Each column's role by itself, and the facts of those that have a tally."""
+
+    roles: list[Role]
+    known: dict[int, Facts]
+
+    @property
+    def positions(self) -> list[int]:
+        """The columns that may be used."""
+        used = ("continuous", "categorical", "codes", "repeated")
+        return [at for at, role in enumerate(self.roles) if role in used]
 
 
 @dataclass(frozen=True)
@@ -31,10 +46,27 @@ class Typing:
     notes: tuple[Note, ...]
 
 
-def decide(source: Source, profile: Profile, request: Request) -> Typing:
-    """Give each column its kind and levels, or the reason why it is not used."""
+def draft_roles(source: Source, profile: Profile, request: Request) -> Draft:
+    """Read the profile of all rows."""
     known = {at: column_facts(at, source, profile, request) for at in sorted(profile.tallies)}
-    roles = _roles(source, known, request)
+    roles: list[Role] = ["continuous"] * len(source.names)
+    for at, facts in known.items():
+        roles[at] = column_role(facts, request)
+    for at, declared in source.declared.items():
+        if declared == "compound":
+            roles[at] = "compound"
+        elif declared == "date" and not request.insists_on(source.names[at]):
+            roles[at] = "date"
+    run: Role = "id" if roles.count("run") <= _MOST_IDS else "continuous"
+    return Draft([run if role == "run" else role for role in roles], known)
+
+
+def decide(source: Source, profile: Profile, request: Request, draft: Draft, raw: Cells) -> Typing:
+    """Give each column its kind and levels, or the reason why it is not used.
+
+    ``raw`` is a sample of the source's rows.
+    """
+    known, roles = draft.known, settled(draft.roles, draft.known, source.names, raw)
     remarks: defaultdict[str, list[str]] = defaultdict(list)
     columns: list[Column] = []
     names, positions, worded, codes = [], [], [], {}
@@ -58,27 +90,9 @@ def decide(source: Source, profile: Profile, request: Request) -> Typing:
             continue
         positions.append(at)
     notes = column_notes(remarks)
+    notes += mixed_notes(known[at] for at, role in enumerate(roles) if role == "mixed")
     if request.missing is None:
         notes += marker_notes(known[at] for at in positions if at in known)
     return Typing(
         tuple(names), tuple(columns), tuple(positions), codes, tuple(worded), tuple(notes)
     )
-
-
-def _roles(source: Source, known: dict[int, Facts], request: Request) -> list[Role]:
-    """Each column's own role, with the doubtful ones settled by the company that they keep."""
-    roles: list[Role] = ["continuous"] * len(source.names)
-    for at, facts in known.items():
-        roles[at] = column_role(facts, request)
-    for at, declared in source.declared.items():
-        if declared == "date" and not request.insists_on(source.names[at]):
-            roles[at] = "date"
-    count = Counter(roles)
-    for at, facts in known.items():
-        if roles[at] == "run":
-            roles[at] = "id" if count["run"] <= _MOST_IDS else "continuous"
-        elif roles[at] == "codes":
-            in_minority = count["codes"] < count["categorical"]
-            amounts = count["continuous"] or (not in_minority and is_bell(facts))
-            roles[at] = "continuous" if amounts else "categorical"
-    return roles

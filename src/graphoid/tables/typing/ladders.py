@@ -28,6 +28,7 @@ _RUNGS = [
     {word: at for at, rung in enumerate(ladder.split(", ")) for word in rung.split("|")}
     for ladder in _LADDERS
 ]
+MOST_RUNGS = max(max(rungs.values()) for rungs in _RUNGS) + 1
 _NEGATION = re.compile(r"(?:not|non|no|un) ?")
 
 

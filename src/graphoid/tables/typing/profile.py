@@ -32,6 +32,7 @@ class Tally:
     low: float = math.inf
     high: float = -math.inf
     total: float = 0.0
+    repeats: int = 0  # numbers that an earlier cell of the same batch has too
     word_cells: int = 0
     words: Counter[float] = field(default_factory=Counter)
     texts: Words = field(default_factory=dict)
@@ -48,6 +49,7 @@ class Tally:
         self.whole &= other.whole
         self.low, self.high = min(self.low, other.low), max(self.high, other.high)
         self.total += other.total
+        self.repeats += other.repeats
         self.word_cells += other.word_cells
         if len(self.words) <= 2 * MAX_LEVELS:
             self.words.update(other.words)
@@ -118,7 +120,7 @@ class Profile:
             numbers, times = values[:split], counts[:split]
             tally.whole = bool((numbers == np.rint(numbers)).all())
             tally.low, tally.high = float(numbers[0]), float(numbers[-1])
-            tally.total = float((numbers * times).sum())
+            tally.total, tally.repeats = float((numbers * times).sum()), int(times.sum()) - split
             tally.numbers = _counter(numbers, times) if split <= MAX_LEVELS else None
         if split < len(values):
             tally.word_cells = int(counts[split:].sum())

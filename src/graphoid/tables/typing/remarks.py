@@ -3,21 +3,25 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from graphoid.core.names import listed
+from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
-from graphoid.tables.request import CONTINUOUS, Request, option
+from graphoid.tables.request import CATEGORICAL, CONTINUOUS, Request, option
 from graphoid.tables.spelling import MARKERS
 from graphoid.tables.typing.facts import Facts
+from graphoid.tables.typing.strays import first_word
 
 _KEEP = f"Use {option('keep')} to include such a column."
 _TEXTS = {
     "constant": "Left unconnected, because every row has the same value: {}.",
     "empty": "Left unconnected, because every cell is missing: {}.",
     "id": f"Set aside as row IDs: {{}}. {_KEEP}",
+    "subject": "Set aside as IDs of subjects with several rows each: {}. A subject's rows are not "
+    f"independent, so name its ID with {option('group')}. {_KEEP}",
     "date": f"Set aside as dates or times: {{}}. {_KEEP}",
     "text": f"Set aside as free text, with too many different values for categories: {{}}. {_KEEP}",
+    "compound": "Set aside, because their cells are not single numbers or texts: {}.",
     "coded": f"Whole numbers were read as categories in {{}}. Use {CONTINUOUS} for amounts.",
     "graded": f"Words were read as ordered categories in {{}}. Use {CONTINUOUS} for amounts.",
     "mixed-levels": "Read as categories, because they hold both numbers and words: {}.",
@@ -34,6 +38,18 @@ def column_notes(named: Mapping[str, Sequence[str]]) -> list[Note]:
 def _note(code: str, text: str, names: Iterable[str]) -> Note:
     ordered = tuple(sorted(names))
     return Note(code, text.format(listed(ordered)), ordered)
+
+
+def mixed_notes(columns: Iterable[Facts]) -> Iterator[Note]:
+    """Name each column that is neither amounts nor categories, with one of its words."""
+    for facts in columns:
+        word, place = first_word(facts)
+        text = (
+            f"Set aside {quote(facts.name)}, which holds numbers but also {facts.word_cells:,} "
+            f"cells of text, such as {word!r} in {place}. If that means unknown, name it with "
+            f"{option('missing')}. To read the column as categories, use {CATEGORICAL}."
+        )
+        yield Note("mixed", text, (facts.name,))
 
 
 def level_remarks(facts: Facts, request: Request) -> list[str]:

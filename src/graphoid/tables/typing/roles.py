@@ -1,64 +1,83 @@
-"""The rules that say what one column is."""
+"""The rules that say what one column is, as far as its own name and cells tell."""
 
 import math
 import re
-from collections import Counter
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from graphoid.core.errors import InputError, LimitError
+from graphoid.core.errors import LimitError
 from graphoid.core.names import quote
-from graphoid.tables.request import CATEGORICAL, MAX_LEVELS, Request, option
-from graphoid.tables.spelling import CLOCK, DATE
+from graphoid.tables.request import MAX_LEVELS, Request, option
+from graphoid.tables.spelling import DATE
 from graphoid.tables.table import Kind
-from graphoid.tables.typing.facts import Facts
-from graphoid.tables.typing.profile import FEW_FRACTIONS, not_finite
+from graphoid.tables.typing.facts import FEW_LEVELS, MOSTLY, Facts
+from graphoid.tables.typing.strays import are_strays, have_one_unit, spoils_numbers, stray_word
 
-# The other columns settle the last two: "codes" are many whole numbers from about 0, which may be
-# categories or amounts, and a "run" holds consecutive numbers, which may be IDs or ranks.
-Unused: TypeAlias = Literal["constant", "empty", "padding", "id", "date", "text"]
-Role: TypeAlias = Kind | Unused | Literal["codes", "run"]
+Unused: TypeAlias = Literal[
+    "constant", "empty", "padding", "id", "subject", "date", "text", "mixed", "compound"
+]
+# The other columns settle these. "codes" may be categories or amounts, "repeated" numbers may be
+# subjects' IDs or amounts, and a "run" of consecutive numbers may be row IDs or ranks.
+Doubtful: TypeAlias = Literal["codes", "repeated", "run"]
+Role: TypeAlias = Kind | Unused | Doubtful
 
-_FEW_LEVELS = 10
-_MANY_LEVELS = 128
-_ROWS_PER_LEVEL = 5
+MANY_LEVELS = 128  # more values are categories only on good evidence
+_ROWS_PER_LEVEL = 5  # with fewer on average, a level's effect cannot be estimated
+_TINY_LEVELS = 4  # but so few values are levels even with two rows each
+_FEWEST_AMOUNTS = 5  # fewer values lose nothing as categories
+_FEWEST_COUNTS = 6  # the shares of fewer codes often form a bell by chance
+_FADED = 10  # a bell's peak has more than so many times the rows of its highest value
+_GAPS = 1.5  # codes use most of the numbers in their span: it is at most so many times theirs
+_FEWEST_SUBJECTS = 20  # fewer labels are as well treated as a category, unless named as people
+_MOST_VISITS = 50  # rows of each; with more, every label's own effect is well estimated
+_SHORTEST_RUN = {True: 5, False: 20}  # from 0 or 1, and from elsewhere: shorter ones may be chance
+_YEARS = (1800, 2100)
 
-_ID_NAME = re.compile(
-    r"(?i:(?:.*[\W_])?id|index|row[\W_]?(?:names?|number)|unnamed: 0|__index_level_\d+__)"
-    r"|.*[a-z]I[Dd]"
+_ROW_NAME = r"index|row[\W_]?(?:names?|number)|unnamed: 0|__index_level_\d+__"
+_ID_NAME = re.compile(rf"(?i:(?:.*[\W_])?id|{_ROW_NAME})|.*[a-z]I[Dd]")
+_SUBJECT_NAME = re.compile(
+    r"p?id|(?:subj(?:ect)?|patient|participant|person|respondent|individual|user|customer|student"
+    r"|animal|household|family)[\W_]?(?:id|no|nr|code)?",
+    re.IGNORECASE,
 )
 _CODE_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|zip|fips|(?:zip|post|postal)[\W_]?code))|.*[a-z]Id")
-_TIME_NAME = re.compile(r"(?:.*[\W_])?(?:age|year|yr|quarter|month|week|day|time)s?", re.IGNORECASE)
+_TIME = r"age|year|yr|quarter|month|week|day|hour|time|period|wave|visit|trial"
+_TIME_NAME = re.compile(rf"(?:.*[\W_])?(?:{_TIME})s?|t", re.IGNORECASE)
+_AMOUNT_NAME = re.compile(
+    r"(?:.*[\W_])?(?:age|years|yrs|months|weeks|days|hours|count|visits|children|kids)"
+    r"|(?:years|yrs|n|num|number)[\W_].*",
+    re.IGNORECASE,
+)
 _DATE_NAME = re.compile(r"(?:.*[\W_])?(?:date|datetime|timestamp)(?:[\W_].*)?", re.IGNORECASE)
 # A spreadsheet's day, yyyymmdd, and Unix time in seconds and in milliseconds
 _DATE_RANGES = ((20_000, 60_000), (19_000_101, 21_001_231), (3e8, 4e9), (3e11, 4e12))
-_WITH_UNIT = re.compile(r"[-+<>]?\s?[\d.,]*\d\s?([^\d\s]{0,8})")
+_SERIAL = re.compile(r"[^\W\d][^\d]*\d[\w-]*|[\da-f-]{8,}")  # "patient 7", "A-17-x" or a hash
 
 
 def column_role(facts: Facts, request: Request) -> Role:
     """What a column is, as far as its own cells and the user's options tell."""
-    asked = request.kinds.get(facts.name)
+    asked, insisted = request.kinds.get(facts.name), request.insists_on(facts.name)
     if facts.observed == 0:
         return "padding" if facts.name.startswith("Unnamed: ") else "empty"
-    if (
-        facts.words
-        and not facts.ordered
-        and (asked == "continuous" or (not asked and _has_strays(facts)))
-    ):
-        raise _stray_word(facts)
+    if asked == "continuous" and not facts.ordered:
+        raise stray_word(facts)
     if facts.distinct == 1:
         return "constant"
     if asked == "continuous":
         return "continuous"
-    if not request.insists_on(facts.name):
-        reason = _unusable_text(facts) if facts.words else _unusable_numbers(facts)
-        if reason:
-            return reason
+    if not insisted and (reason := _identifier(facts)):
+        return reason
+    if not (asked or facts.ordered or facts.declared == "category") and spoils_numbers(facts):
+        if insisted or are_strays(facts):
+            raise stray_word(facts)
+        return "mixed"
+    if not insisted and (reason := _unusable_text(facts) if facts.words else _serial(facts)):
+        return reason
     if not (asked or facts.words or facts.declared == "category"):
-        return _number_role(facts)
+        return _number_role(facts, insisted)
     if not asked and _are_dates(facts):
-        raise _stray_word(facts)
+        raise stray_word(facts)
     if facts.distinct > MAX_LEVELS:
         raise LimitError(
             f"Column {quote(facts.name)} has more than {MAX_LEVELS:,} different values, the limit "
@@ -67,109 +86,150 @@ def column_role(facts: Facts, request: Request) -> Role:
     return "categorical"
 
 
-def is_bell(facts: Facts) -> bool:
-    """Whether the counts rise to one peak and fade out, as those of amounts do but not of codes."""
-    numbers: dict[float, int] = facts.tally.numbers or {}
-    counts = [numbers.get(number, 0) for number in range(int(facts.tally.high) + 1)]
-    roots = np.sqrt([0, *counts, 0])  # the root of a count has noise of 1/2, whatever its size
-    zigzag = np.abs(np.diff(roots)).sum() - 2 * roots.max()
-    return bool(10 * counts[-1] < max(counts) and zigzag < 0.6 * len(counts))
+def _identifier(facts: Facts) -> Role | None:
+    """Whether the name says that the column labels rows or subjects, and the cells agree."""
+    distinct, observed = facts.distinct, facts.observed
+    person = _SUBJECT_NAME.fullmatch(facts.name)
+    if not (person or _ID_NAME.fullmatch(facts.name)) or not (facts.words or facts.tally.whole):
+        return None
+    if not _repeats(facts):
+        return "id" if distinct > 2 and distinct >= min(observed / 2, MANY_LEVELS) else None
+    many = distinct >= _FEWEST_SUBJECTS
+    if person:  # a few words may be a school's subjects, and a bell a household's size
+        labels = _are_serials(facts) if facts.words else not is_bell(facts)
+        return "subject" if many or (labels and distinct >= _FEWEST_AMOUNTS) else None
+    return "subject" if many and observed <= _MOST_VISITS * distinct else None
 
 
-def _has_strays(facts: Facts) -> bool:
-    """Words spoil a column of amounts, and rare words a column of codes. ``0, 1, 2+`` is fine."""
-    numbers, few_words = facts.tally.numbers, len(facts.words) <= _FEW_LEVELS
-    minority = 2 * facts.word_cells <= facts.observed
-    if facts.declared == "category" or _ID_NAME.fullmatch(facts.name):
-        return False
-    if numbers is None or len(numbers) > (FEW_FRACTIONS if facts.tally.whole else _FEW_LEVELS):
-        return few_words or (minority and len(facts.words) <= MAX_LEVELS)
-    return minority and facts.word_cells <= max(1, facts.observed // 200)
+def _repeats(facts: Facts) -> bool:
+    """Whether most rows share their value with another row."""
+    if facts.tally.numbers is None:  # then a quarter at least repeat an earlier one
+        return 4 * max(facts.tally.repeats, facts.observed - facts.span) >= facts.observed
+    return 2 * facts.counts.count(1) < sum(facts.counts)
 
 
-def _stray_word(facts: Facts) -> InputError:
-    tally, cells = facts.tally, facts.word_cells
-    words = set(facts.words)
-    value = next(value for value in tally.places if value in words)
-    text = tally.texts[value]
-    if text.lower().lstrip("+-") in ("inf", "infinity"):
-        return not_finite(facts.name, text, tally.places[value])
-    if CLOCK.fullmatch(text):
-        fix = "To be used as amounts, times and durations must be numbers, such as minutes."
-    elif DATE.fullmatch(text):
-        fix = "To be used as numbers, dates must have the year first, as in 2024-01-31."
-    elif text[0] in "<>≤≥":
-        fix = "For a value past a limit of detection, write a number, such as the limit itself."
-    elif re.fullmatch(r"[-+]?[\d.,]*\d[.,]\d+", text):
-        fix = f"Write all numbers with one decimal mark, and give it with {option('decimal')}."
-    else:
-        fix = (
-            f"Correct the cell, name the text with {option('missing')} if it means that the value "
-            f"is unknown, or read the column as categories with {CATEGORICAL}."
-        )
-    count = f" ({cells:,} of its cells are not numbers)" if cells > 1 else ""
-    return InputError(
-        f"Column {quote(facts.name)} should hold numbers, but has {text[:60]!r} in "
-        f"{tally.places[value]}{count}. {fix}"
-    )
+def _are_serials(facts: Facts) -> bool:
+    return sum(bool(_SERIAL.fullmatch(text)) for text in facts.texts) > MOSTLY * len(facts.words)
 
 
 def _are_dates(facts: Facts) -> bool:
     """A few values like ``1:10`` are more likely doses than times, unless they have a year."""
     dates = [text for text in facts.texts if DATE.fullmatch(text)]
-    if len(dates) <= 0.8 * len(facts.words):
+    if len(dates) <= MOSTLY * len(facts.words):
         return False
-    return len(dates) > _FEW_LEVELS or bool(re.search(r"\d{4}", dates[0]))
+    return len(dates) > FEW_LEVELS or bool(re.search(r"\d{4}", dates[0]))
+
+
+def _is_panel(facts: Facts) -> bool:
+    """Whether many values have a few rows each, or more nearly the same number than by chance."""
+    if facts.tally.numbers is None:  # past counting, so see that they spread evenly
+        middle = (facts.tally.low + facts.tally.high) / 2
+        even = abs(facts.tally.total / facts.observed - middle) < facts.span / 20
+        return even and 2 <= facts.observed / facts.span <= _MOST_VISITS
+    if facts.distinct < _FEWEST_SUBJECTS or not _repeats(facts):
+        return False
+    rows, variance = np.mean(facts.counts), np.var(facts.counts)  # by chance, about equal
+    return bool(rows < _ROWS_PER_LEVEL or (rows <= _MOST_VISITS and variance < rows / 3))
 
 
 def _unusable_text(facts: Facts) -> Role | None:
     distinct, observed = facts.distinct, facts.observed
     if _are_dates(facts):
         return "date"
-    named, texts = bool(_ID_NAME.fullmatch(facts.name)), facts.texts
     thin = distinct > observed / _ROWS_PER_LEVEL
-    if distinct > _FEW_LEVELS and (thin or distinct > _MANY_LEVELS) and not named:
-        units = Counter(found[1] for text in texts if (found := _WITH_UNIT.fullmatch(text)))
-        if max(units.values(), default=0) > 0.8 * len(texts):  # amounts such as "12 kg"
-            raise _stray_word(facts)
+    if distinct > FEW_LEVELS and (thin or distinct > MANY_LEVELS) and have_one_unit(facts):
+        raise stray_word(facts)
+    if _are_serials(facts) and _is_panel(facts) and not _TIME_NAME.fullmatch(facts.name):
+        return "subject"
     unique = distinct == observed > 2
-    sparse = distinct > max(_FEW_LEVELS, observed / 2) or (thin and distinct > _MANY_LEVELS)
+    sparse = distinct > max(FEW_LEVELS, observed / 2) or (thin and distinct > MANY_LEVELS)
     if not (unique or sparse or distinct > MAX_LEVELS):
         return None
-    once = Counter(facts.tally.words.values())[1] > 0.99 * len(texts)
-    return "id" if named or (once and not any(" " in text for text in texts)) else "text"
+    once = facts.counts.count(1) > 0.99 * len(facts.counts)  # allowing for a row entered twice
+    return "id" if once and not any(" " in text for text in facts.texts) else "text"
 
 
-def _unusable_numbers(facts: Facts) -> Role | None:
+def _serial(facts: Facts) -> Role | None:
+    """Whether numbers are dates, or count the rows."""
     tally, observed, distinct = facts.tally, facts.observed, facts.distinct
     if not tally.whole or observed <= 2:
         return None
     dated = any(low <= tally.low and tally.high <= high for low, high in _DATE_RANGES)
     if dated and _DATE_NAME.fullmatch(facts.name):
         return "date"
-    if _ID_NAME.fullmatch(facts.name) and distinct >= min(observed, _MANY_LEVELS):
-        return "id"
-    if facts.declared == "category" and distinct > max(_FEW_LEVELS, observed / 2):
-        return "id"
+    if facts.declared == "category" and distinct > max(FEW_LEVELS, observed / 2):
+        return "subject" if _repeats(facts) else "id"
     # n different whole numbers from a to a + n - 1. Where they are past counting, their sum tells.
     middle = (tally.low + tally.high) / 2
-    spans = distinct >= observed and tally.high - tally.low + 1 == observed
-    run = spans and math.isclose(tally.total, observed * middle, rel_tol=1e-12)
-    run = run and not _TIME_NAME.fullmatch(facts.name)  # trends have it as their common cause
-    return "run" if run and observed >= (5 if tally.low in (0, 1) else 20) else None
+    run = distinct >= observed == facts.span >= _SHORTEST_RUN[tally.low in (0, 1)]
+    run = run and math.isclose(tally.total, observed * middle, rel_tol=1e-12)
+    # Trends have time as their common cause.
+    return "run" if run and not _TIME_NAME.fullmatch(facts.name) else None
 
 
-def _number_role(facts: Facts) -> Role:
-    tally, distinct, observed = facts.tally, facts.distinct, facts.observed
+def _number_role(facts: Facts, insisted: bool) -> Role:
+    tally, distinct, name = facts.tally, facts.distinct, facts.name
     if distinct == 2:
         return "categorical"
-    if not tally.whole or distinct > _MANY_LEVELS or facts.declared == "date":
+    if not tally.whole or facts.declared == "date":
         return "continuous"
-    if distinct > observed / _ROWS_PER_LEVEL:
-        return "categorical" if distinct <= min(4, observed / 2) else "continuous"
-    if distinct <= _FEW_LEVELS or (facts.declared == "text" and not facts.markers):
+    if distinct >= _FEWEST_AMOUNTS and _AMOUNT_NAME.fullmatch(name):
+        return "continuous"
+    thin, dense = distinct > facts.observed / _ROWS_PER_LEVEL, facts.span <= _GAPS * distinct
+    if not thin:
+        labelled = _CODE_NAME.fullmatch(name) or (facts.declared == "text" and not facts.markers)
+        if labelled and (distinct <= MANY_LEVELS or _ID_NAME.fullmatch(name)):
+            return "categorical"
+        if distinct <= FEW_LEVELS:
+            return "continuous" if _are_small_amounts(facts) else "categorical"
+    elif distinct <= min(_TINY_LEVELS, facts.observed / 2):
         return "categorical"
-    if _CODE_NAME.fullmatch(facts.name):
-        return "categorical"
-    from_zero = 0 <= tally.low <= max(2, distinct / 10) and tally.high <= 1.5 * distinct
-    return "codes" if from_zero else "continuous"
+    if not dense or _YEARS[0] <= tally.low <= tally.high <= _YEARS[1]:
+        return "continuous"
+    if is_bell(facts):
+        # So are codes that are numbered from the commonest down, but counts end in rare values.
+        ranked = _commonest_first(facts) and min(facts.counts) >= _ROWS_PER_LEVEL
+        return "codes" if ranked and could_be_codes(facts) else "continuous"
+    if _is_panel(facts) and not (insisted or _TIME_NAME.fullmatch(name)):
+        return "repeated"
+    return "codes" if could_be_codes(facts) else "continuous"
+
+
+def could_be_codes(facts: Facts) -> bool:
+    """Whether whole numbers count from about 0, with enough rows of each for categories."""
+    distinct = facts.distinct
+    enough = distinct <= facts.observed / _ROWS_PER_LEVEL
+    return enough and 0 <= facts.tally.low <= max(2, distinct / 10)
+
+
+def _are_small_amounts(facts: Facts) -> bool:
+    """Whether a few numbers are counts, or start where codes do not, as years of schooling do."""
+    low = facts.tally.low
+    if low not in (0, 1):
+        close = facts.span <= _GAPS**2 * facts.distinct  # and not as in 10, 20, 30 or 101, 102
+        return facts.distinct >= _FEWEST_AMOUNTS and close and low % 100 != 1
+    code_book = low == 1 and _commonest_first(facts)
+    return facts.distinct >= _FEWEST_COUNTS and not code_book and is_bell(facts)
+
+
+def _histogram(facts: Facts) -> list[int]:
+    numbers: dict[float, int] = facts.tally.numbers or {}
+    return [numbers.get(facts.tally.low + step, 0) for step in range(int(facts.span))]
+
+
+def _commonest_first(facts: Facts) -> bool:
+    return bool(np.argmax(_histogram(facts)) == 0)
+
+
+def is_bell(facts: Facts) -> bool:
+    """Whether the counts rise to one peak and fade out, as those of amounts do but not of codes."""
+    if not facts.tally.numbers or facts.span > _GAPS**2 * facts.distinct:
+        return False
+    counts = _histogram(facts)
+    roots = np.sqrt([0, *counts, 0])  # the root of a count has noise of 1/2, whatever its size
+    zigzag = np.abs(np.diff(roots)).sum() - 2 * roots.max()
+    # Noise alone gives a flat histogram 0.56 of zigzag for each value. Among many values, a
+    # preference for round numbers gives more, but neighbours still differ less than any two.
+    single = zigzag < 0.6 * len(counts)
+    smooth = len(counts) > FEW_LEVELS and np.diff(roots[1:-1]).var() < roots[1:-1].var() / 2
+    return bool(_FADED * counts[-1] < max(counts) and (single or smooth))
