@@ -124,7 +124,14 @@ def test_running_totals_are_no_copies(rows, step):
 
 @pytest.mark.parametrize(
     "copy",
-    [np.exp, np.tanh, np.arcsinh, lambda x: (x**3).round(2), lambda x: -x.round(1), lambda x: pd.Series(x).rank(pct=True).to_numpy()],
+    [
+        np.exp,
+        np.tanh,
+        np.arcsinh,
+        lambda x: (x**3).round(2),
+        lambda x: -x.round(1),
+        lambda x: pd.Series(x).rank(pct=True).to_numpy(),
+    ],
 )
 @pytest.mark.parametrize("digits", [2, 15])
 def test_smooth_functions_are_copies(copy, digits):
