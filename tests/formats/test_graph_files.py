@@ -17,6 +17,7 @@ from graphoid import (
     Pattern,
     UndirectedGraph,
     read_graph,
+    read_knowledge,
     write_graph,
 )
 from graphoid.core.errors import LimitError
@@ -32,7 +33,7 @@ AWKWARD = ["blood pressure", "mg/dl", "(0, 5]", 'a"b', "<b>", "größe", "<scrip
 TRAPS = ["o", "not", "edge", "subgraph", "dag", "from", "to", "1.", "n0", "-->", "'=", "#", "//"]
 PLAIN = st.from_regex(r"[a-z][0-9_]?", fullmatch=True)
 ANY = st.one_of(
-    st.sampled_from([*AWKWARD, *TRAPS, "node", "kind:", "Graph Edges:"]),
+    st.sampled_from([*AWKWARD, *TRAPS, "node", "kind:", "Graph Edges:", "&amp;", "\ufdd0"]),
     st.text("\\\"' ,;:|=@-<>()[]{}&%\n\ta0", min_size=1, max_size=3),
     st.text(min_size=1, max_size=3),
 )
@@ -256,6 +257,7 @@ def test_what_people_and_other_tools_write(text, tmp_path):
         ),
         ("digraph { x [style=invis]; x -> a [style=invis]; a -> b }", Dag([("a", "b")])),
         ('"[a]" -> "[b]"', Dag([("[a]", "[b]")])),
+        ("BMI-z E\nc O\n\nBMI-z c", Dag([("BMI-z", "c")])),
         ("a -- O", Pattern(undirected=[("a", "O")])),
         ("pdag { a -> b }", Pattern([("a", "b")])),
         (
@@ -374,6 +376,17 @@ def test_a_double_extension_and_compression(tmp_path):
     assert path.read_text().startswith("Graph Nodes:")
     (packed := tmp_path / "wet.gz").write_bytes(gzip.compress(path.read_bytes()))
     assert read_graph(packed) == WET
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_graph(Dag([("a", "b")]), "~/graph.txt")
+    assert read_graph("~/graph.txt") == read_graph(tmp_path / "graph.txt") == Dag([("a", "b")])
+    (tmp_path / "known.txt").write_text("a -> b\n")
+    assert str(read_knowledge("~/known.txt")) == str(read_knowledge(tmp_path / "known.txt"))
+    (tmp_path / "table.csv").write_text("a,b\n1,2\n")
+    with pytest.raises(InputError, match="would destroy"):
+        write_graph(WET, "~/table.csv")
 
 
 def test_public_graph_files(public_data):

@@ -18,7 +18,7 @@ def read_text(path: PathLike) -> str:
     """Read a UTF-8 file, which is compressed if its name ends in ``.gz``."""
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
+        with opener(os.path.expanduser(path), "rt", encoding="utf-8-sig") as file:
             return file.read()
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

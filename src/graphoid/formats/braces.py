@@ -25,19 +25,24 @@ _BARE = re.compile(rf"(?:(?<![\w.])-)?(?:{_LETTER})++")
 _SIGN = re.compile(r"<-[>@]?|[-@]-[>@]|@--|-[->]")
 _ESCAPES = {'\\"': '"', "\\\n": ""}
 _DOT_FLAGS = ("hidden", "latent", "unobserved", "exposure", "outcome", "adjusted")
+# The attributes that bear on the graph. The others are dropped at once, and cost no memory.
+_KEPT = frozenset(
+    {"kind", "key", "label", "style", "dir", "arrowhead", "arrowtail"}
+    | {"hidden", "observed", "unobserved", "latent", "l", "u", "selected", "s"}
+)
 
 
 class Dialect(NamedTuple):
     """Where the two languages differ. A text without a header is the body of the first."""
 
     headers: tuple[str, ...]
-    keywords: tuple[str, ...]
+    defaults: tuple[str, ...]  # the words that set attributes, and name no node
     token: re.Pattern[str]
 
 
 DOT = Dialect(
     ("digraph", "graph"),
-    ("graph", "node", "edge", "subgraph"),
+    ("graph", "node", "edge"),
     re.compile(
         rf"""//[^\n]* | \#[^\n]* | /\*.*?\*/
         | (?P<token> "(?:[^"\\]|\\.)*+" | {_SIGN.pattern}
@@ -72,7 +77,7 @@ class Link(NamedTuple):
 
 @dataclass
 class Drawing:
-    """All that a text says. ``header`` is its type, such as ``digraph`` or ``pdag``."""
+    """What a text says. ``header`` is its type, such as ``digraph`` or ``pdag``."""
 
     header: str
     attributes: Attributes = field(default_factory=dict)
@@ -137,14 +142,11 @@ class _Parser:
                 self.tokens.take()
             elif self.tokens.peek(1) == "=":
                 scope.defaults["graph"].update(self.setting())
-            elif self.tokens.peek(1) == "[" and word != "subgraph" and self.is_keyword(word):
+            elif self.tokens.peek(1) == "[" and word in self.dialect.defaults:
                 self.tokens.take()
                 scope.defaults[word].update(self.attributes())
             else:
                 self.chain(scope)
-
-    def is_keyword(self, word: str) -> bool:
-        return word in self.dialect.keywords
 
     def chain(self, scope: _Subgraph) -> None:
         groups, signs = [self.group(scope)], []
@@ -178,9 +180,8 @@ class _Parser:
 
     def group(self, scope: _Subgraph) -> Collection[str]:
         """The nodes at one end of an edge. A subgraph gives all that it holds in the end."""
-        if (word := self.tokens.peek().lower()) == "{" or (
-            word == "subgraph" and self.is_keyword(word)
-        ):
+        word = self.tokens.peek().lower()
+        if word == "{" or (word == "subgraph" and self.dialect is DOT):
             return self.subgraph(scope)
         names: dict[str, None] = {}
         while not names or self.tokens.skip(","):
@@ -213,12 +214,14 @@ class _Parser:
     def setting(self) -> Attributes:
         key = self.word()
         if self.tokens.skip("="):
-            return {key: self.word()}
-        if self.dialect is DOT and key not in _DOT_FLAGS:
+            value = self.word()
+        elif self.dialect is not DOT or key in _DOT_FLAGS:
+            value = "true"
+        else:
             raise self.tokens.error(
                 f"The attribute {key[:40]!r} has no value. A value with spaces goes in quotes."
             )
-        return {key: "true"}
+        return {key: value} if key in _KEPT else {}
 
     def word(self) -> str:
         token = self.tokens.peek()

@@ -1,9 +1,11 @@
 """What the readers and writers of all graph formats share."""
 
 import re
+import sys
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from html.entities import name2codepoint
 
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.names import listed, quote
@@ -31,6 +33,7 @@ TYPE_OF: Mapping[Marks, str] = {marks: word for word, marks in EDGE_TYPES.items(
 _SIGN = re.compile(r"(?!-$)([<o@]?)-+([>o@]?)")  # a lone minus is the sign of an effect
 _END_MARKS = {"": TAIL, "<": ARROW, ">": ARROW, "o": CIRCLE, "@": CIRCLE}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
+_ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9A-Fa-f]{1,6})|(\w{1,8}));")
 _SERIAL = re.compile(r"n?\d+")
 _HOLDS_ALL = "JSON and the text form hold every graph."
 
@@ -129,6 +132,20 @@ def require_room(count: int, what: str) -> None:
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line with its number, and without the spaces around it."""
     return enumerate((line[0].strip() for line in re.finditer(r"(?m)^.*", text)), 1)
+
+
+def unescaped(text: str) -> str:
+    """Replace entities such as ``&amp;`` and ``&#246;``. An ``&`` that starts none stays."""
+
+    def character(entity: re.Match[str]) -> str:
+        if entity[3]:
+            code = name2codepoint.get(entity[3], -1)
+        else:
+            code = int(entity[1]) if entity[1] else int(entity[2], 16)
+        is_surrogate = 0xD800 <= code <= 0xDFFF
+        return chr(code) if 0 < code <= sys.maxunicode and not is_surrogate else entity[0]
+
+    return _ENTITY.sub(character, text)
 
 
 def implied_kind(edges: Iterable[Edge]) -> str:

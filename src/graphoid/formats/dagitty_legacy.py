@@ -21,7 +21,7 @@ _WORDS_IN_A_NAME = 20  # in a name whose spaces are not encoded
 # The first line. A line of the text language has a sign or a colon before any such ending.
 OPENING = (
     rf"(?-i:(?:[^\n]{{1,200}}[ \t]{_ROLES}[ \t]++@[-\d.]++,[-\d.]++"
-    rf"|[\w%.()]++[ \t]++{_ROLES})[ \t]*+(?:\n|$))"
+    rf"|(?:[\w%.()'*!~]|-(?![->]))++[ \t]++{_ROLES})[ \t]*+(?:\n|$))"
 )
 
 

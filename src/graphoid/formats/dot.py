@@ -1,10 +1,9 @@
 """Graphviz's DOT language. Reading and writing it needs no Graphviz."""
 
-import html
 import re
 
 from graphoid.formats.braces import DOT, UNQUOTABLE, Attributes, Link, Markup, quoted, read_drawing
-from graphoid.formats.building import Draft, Unsure, kind_of_lines, require_names
+from graphoid.formats.building import Draft, Unsure, kind_of_lines, require_names, unescaped
 from graphoid.graphs.graph import ARROW, CIRCLE, TAIL, Edge, Graph
 
 _STYLES = {
@@ -76,8 +75,7 @@ def _label(name: str, attributes: Attributes) -> str:
     label = attributes.get("label", name)
     if isinstance(label, Markup):
         label = re.sub(r"(?i)<(br\b|/td)?[^<>]*>", lambda tag: " " if tag[1] else "", label)
-        return " ".join(html.unescape(label).replace(r"\N", name).split())
+        return " ".join(unescaped(label).replace(r"\N", name).split())
     escapes = {"N": name, "n": "\n", "l": "\n", "r": "\n"}
     label = re.sub(r"\\(.)", lambda escape: escapes.get(escape[1], escape[1]), label)
-    label = re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), label)
-    return " ".join(filter(None, map(str.strip, label.split("\n"))))
+    return " ".join(filter(None, map(str.strip, unescaped(label).split("\n"))))

@@ -1,13 +1,12 @@
 """GML, the Graph Modelling Language, for networkx, igraph and DoWhy."""
 
-import html
 import re
 from collections.abc import Iterator
 
 from graphoid.core.errors import InputError
 from graphoid.core.names import quote
 from graphoid.formats.arcs import arcs_of, edge_of
-from graphoid.formats.building import Draft, Unsure, require_names, require_room
+from graphoid.formats.building import Draft, Unsure, require_names, require_room, unescaped
 from graphoid.formats.tokens import Tokens
 from graphoid.graphs.graph import Graph
 
@@ -16,7 +15,6 @@ OPENING = r'(?:\w++\s*+(?:"[^"]*+"|[\d.]++)\s*+){0,9}graph\s*+\[(?!\s*+\w++\s*+=
 
 _TOKEN = re.compile(r'\#[^\n]*|(?P<token>"[^"]*+"|[^\s\[\]"#]++|\S)')
 _KEY = re.compile(r"[A-Za-z_]\w*+")
-_ENTITY = re.compile(r"&#?\w{1,8};")
 
 
 def parse(text: str) -> Draft:
@@ -110,5 +108,4 @@ def _value(tokens: Tokens) -> str:
         raise tokens.unexpected("a value")
     if not (token := tokens.take()).startswith('"'):
         return token
-    text = " ".join(map(str.strip, token.split("\n")))[1:-1]
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return unescaped(" ".join(map(str.strip, token.split("\n")))[1:-1])

@@ -1,5 +1,6 @@
 """Reading and writing graphs in any of the formats."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -134,7 +135,7 @@ def write_graph(
             )
         text = graph_text(graph, format, unsure=unsure)
     check_replaceable(path, inputs)
-    write_file(path, text)
+    write_file(os.path.expanduser(path), text)
 
 
 def graph_text(graph: Graph, format: str = "text", *, unsure: Iterable[Pair] = ()) -> str:

@@ -39,7 +39,7 @@ _OUTPUT = re.compile(
 
 def check_replaceable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse what ``check_output`` refuses, and a file that may hold a table."""
-    check_output(path, inputs)
+    check_output(path := os.path.expanduser(path), inputs)
     if os.path.isfile(path) and _may_hold_table(Path(os.path.realpath(path))):
         raise InputError(
             f"Writing {path} would destroy what it holds now, which is a table or something else "
