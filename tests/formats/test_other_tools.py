@@ -11,7 +11,7 @@ import pytest
 
 from graphoid import Admg, Dag, Edge, Mark, Pag, Pattern, UndirectedGraph, read_graph, write_graph
 from graphoid.formats.adjacency import from_adjacency
-from graphoid.formats.braces import DOT, read_drawing
+from graphoid.formats.braces.grammar import DOT, read_drawing
 from graphoid.formats.graph_files import graph_text, parse_graph
 from graphoid.formats.networkx_graphs import from_networkx, to_networkx
 from graphoid.graphs.adjustment import Adjustment

@@ -14,9 +14,6 @@ from graphoid.core.notes import Note
 from graphoid.formats import (
     bif,
     bnlearn,
-    dagitty,
-    dagitty_legacy,
-    dot,
     edge_list,
     gml,
     graphml,
@@ -24,6 +21,7 @@ from graphoid.formats import (
     tetrad,
     text_graph,
 )
+from graphoid.formats.braces import dagitty, dagitty_legacy, dot
 from graphoid.formats.building import Draft, Unsure, require_room
 from graphoid.formats.replacing import check_replaceable
 from graphoid.graphs.graph import Graph, Pair, require_graph

@@ -2,7 +2,15 @@
 
 import re
 
-from graphoid.formats.braces import DOT, UNQUOTABLE, Attributes, Link, Markup, quoted, read_drawing
+from graphoid.formats.braces.grammar import (
+    DOT,
+    UNQUOTABLE,
+    Attributes,
+    Link,
+    Markup,
+    quoted,
+    read_drawing,
+)
 from graphoid.formats.building import Draft, Unsure, kind_of_lines, require_names, unescaped
 from graphoid.graphs.graph import ARROW, CIRCLE, TAIL, Edge, Graph
 

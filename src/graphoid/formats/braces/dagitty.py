@@ -2,8 +2,8 @@
 
 import re
 
-from graphoid.formats import dagitty_legacy
-from graphoid.formats.braces import DAGITTY, UNQUOTABLE, quoted, read_drawing
+from graphoid.formats.braces import dagitty_legacy
+from graphoid.formats.braces.grammar import DAGITTY, UNQUOTABLE, quoted, read_drawing
 from graphoid.formats.building import Draft, Unsure, implied_kind, kind_of_lines, require_names
 from graphoid.graphs.graph import Edge, Graph
 

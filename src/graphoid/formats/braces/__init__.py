@@ -1,0 +1,1 @@
+"""DOT and dagitty, the two languages that write a graph in braces."""
