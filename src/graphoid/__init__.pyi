@@ -43,6 +43,7 @@ from .graphs.separators import smallest_separator as smallest_separator
 from .logic.axioms import classify as classify
 from .logic.prover import prove as prove
 from .logic.statements_model import StatementsModel as StatementsModel
+from .report.frames import to_frame as to_frame
 from .report.saving import save as save
 from .stats.discrete import Discrete as Discrete
 from .stats.gaussian import Gaussian as Gaussian

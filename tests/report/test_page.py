@@ -164,7 +164,8 @@ def test_each_column_has_one_account_that_agrees_with_the_notes(show):
     accounts = {name: (missing, done.strip()) for name, _, missing, done, _ in rows}
     assert accounts["rain"] == ("4", "every observed cell used; outliers also treated as missing")
     assert accounts["wet"] == ("0", "outliers also treated as missing")
-    assert accounts["pipe"] == ("0", "used as it is")
+    assert accounts["pipe"] == ("0", "see note 4")
+    assert accounts["slip"] == ("0", "used as it is")
     assert accounts["lonely"][1].startswith("left out: a copy")
     assert accounts["id"] == ("", "left out: constant")
     page.click("#columns tr:has-text('wet') a")

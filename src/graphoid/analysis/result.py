@@ -7,8 +7,6 @@ from graphoid.results.data import ResultData
 if TYPE_CHECKING:
     import polars as pl
 
-    from graphoid.report.frames import TableName
-
 
 class Result(ResultData):
     """A graph and the evidence for it, which shows itself in a terminal or a notebook."""
@@ -19,7 +17,7 @@ class Result(ResultData):
 
         return result_text(self, full=full, leanings=leanings)
 
-    def to_frame(self, table: "TableName" = "links") -> "pl.DataFrame":
+    def to_frame(self, table: str = "links") -> "pl.DataFrame":
         """The links as a polars frame, or else the table that is named."""
         from graphoid.report.frames import to_frame
 

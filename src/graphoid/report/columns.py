@@ -1,17 +1,19 @@
 """One account of what was done to each column, gathered from the notes that name it."""
 
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from graphoid.core.notes import Note
+from graphoid.report.sentences import note_text, note_texts
 from graphoid.results.data import ResultData
 from graphoid.tables.table import Column
 
-# By the note's code. Notes on anything but a column's treatment are not listed.
+# By the note's code. Any other note that names a column is cited by its number.
 _TREATMENTS = {
     "constant": "left out: constant",
     "empty": "left out: empty",
     "id": "left out: row IDs",
+    "subject": "left out: IDs of subjects",
+    "compound": "left out: not single values",
+    "mixed": "left out: numbers mixed with text",
     "date": "left out: dates or times",
     "text": "left out: free text",
     "copy": "left out: a copy of another column",
@@ -30,23 +32,26 @@ _TREATMENTS = {
 
 
 class Account(NamedTuple):
-    """A column as it was read, unless it was unusable, and each treatment with its note."""
+    """A column as it was read, unless it was unusable, and a few words for each note on it.
+
+    The number beside the words is the note's place among ``note_texts``, from 1.
+    """
 
     name: str
     column: Column | None
-    treatments: list[tuple[str, Note]]
+    treatments: list[tuple[str, int]]
 
 
 def accounts(result: ResultData) -> list[Account]:
     """An account of every column that was used, and then of those that were left out."""
     found = {column.name: Account(column.name, column, []) for column in result.columns}
-    for name, note in _treated(result.notes):
-        account = found.setdefault(name, Account(name, None, []))
-        account.treatments.append((_TREATMENTS[note.code], note))
+    numbers = {text: number for number, text in enumerate(note_texts(result.notes), 1)}
+    for note in dict.fromkeys(result.notes):
+        number = numbers[note_text(note)]
+        treated = (note.set_aside or note.names) if note.code in _TREATMENTS else ()
+        for name in treated:
+            found.setdefault(name, Account(name, None, []))
+            found[name].treatments.append((_TREATMENTS[note.code], number))
+        for name in found.keys() & set(note.names).difference(treated):
+            found[name].treatments.append((f"see note {number}", number))
     return list(found.values())
-
-
-def _treated(notes: Sequence[Note]) -> Iterator[tuple[str, Note]]:
-    for note in dict.fromkeys(notes):
-        if note.code in _TREATMENTS:
-            yield from ((name, note) for name in note.set_aside or note.names)

@@ -4,7 +4,7 @@ A learned edge keeps its arrowhead, and is called a cause, only if it is firm. E
 shown as a line. A graph that comes without evidence is shown as it was written.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,15 +21,16 @@ BRIEF_STRENGTH = "Beside each link is its strength from 0 to 1, with a sign wher
 _TREE_STRENGTH = f"Strength runs from 0 to 1: it is the correlation along the link. {_SIGNS}"
 # What a link without one direction is called, in graphs where it is not simply undetermined.
 _NO_DIRECTION = {"pag": "<-> or o-o", "undirected": "present"}
-STABILITY = (
-    "Shares say how often resampled tables gave each link; forward is left to right. "
+_FORWARD = "Forward is from left to right."
+_STABILITY = (
+    "Shares say how often resampled tables gave each link. "
     "Stable does not mean true: a wrong assumption misleads every resample alike."
 )
-PROBABILITY = (
+_PROBABILITY = (
     "A direction can have a high probability and still not be firm, because probabilities assume "
     "that the model is right."
 )
-LEANING = "A leaning is the direction that fits best. On real tables it is often wrong."
+_LEANING = "A leaning is the direction that fits best. On real tables it is often wrong."
 
 
 class Meaning(NamedTuple):
@@ -184,6 +185,11 @@ def unsure_arrows(result: ResultData, graph: Graph) -> list[Pair]:
     return [edge[:2] for edge in graph.edges if edge.at_b == ARROW and edge[:2] not in firm]
 
 
+def strongest_first(links: Iterable[Link]) -> list[Link]:
+    """The links by falling strength. Those without one keep their order."""
+    return sorted(links, key=lambda link: -(link.evidence.strength or 0))
+
+
 def by_meaning(links: Iterable[Link]) -> dict[Meaning, list[Link]]:
     """The links of each kind that occurs, with arrows before lines."""
     groups: dict[Meaning, list[Link]] = {meaning: [] for meaning in _ORDER}
@@ -196,7 +202,16 @@ def leaning_key(links: Iterable[Link]) -> str:
     """How to read the leanings of these links. It is empty if none leans."""
     symbols = {link.leaning.symbol for link in links if link.leaning}
     marks = (text for symbol, text in _MARKS.items() if symbol in symbols)
-    return " ".join([LEANING, *marks]) if symbols else ""
+    return " ".join([_LEANING, *marks]) if symbols else ""
+
+
+def weights_key(graph: Graph, evidence: Sequence[Evidence], probabilities: bool) -> list[str]:
+    """How to read the bootstrap's shares, and the ``probabilities`` if they are shown."""
+    directed = graph.kind != "undirected"
+    weighed = probabilities and directed and any(each.probabilities for each in evidence)
+    resampled = any(each.shares for each in evidence)
+    texts = [_PROBABILITY] * weighed + [_STABILITY] * resampled
+    return [*texts[:-1], f"{texts[-1]} {_FORWARD}"] if texts and directed else texts
 
 
 def strength_key(result: ResultData) -> str:

@@ -18,13 +18,14 @@ class _Room(NamedTuple):
 
     links: int
     violations: int
+    faint: int
     notes: int
     others: int
 
 
-_SCREEN = _Room(links=18, violations=3, notes=8, others=5)  # about 45 lines on a real table
-_CHECK = _Room(links=0, violations=10, notes=30, others=10)  # a check has nothing else to show
-_ALL = _Room(*[10**9] * 4)
+_SCREEN = _Room(links=18, violations=3, faint=3, notes=8, others=5)  # about 45 lines in all
+_CHECK = _SCREEN._replace(violations=10, notes=30, others=10)  # a check has no links to show
+_ALL = _Room(*[10**9] * len(_Room._fields))
 _WIDEST_PADDING = 48  # one very long name must not push every other line aside
 _DOUBTFUL = 0.2  # the probability of no link, from which a line says so unasked
 
@@ -115,7 +116,7 @@ def _opening(result: ResultData, shown: Sequence[Link], full: bool) -> Iterator[
 
 def _links(shown: Sequence[Link], graph: Graph, most: int, leanings: bool) -> Iterator[list[str]]:
     """A paragraph for each kind of link, strongest first. The kinds share the lines evenly."""
-    groups = links.by_meaning(sorted(shown, key=lambda link: -(link.evidence.strength or 0)))
+    groups = links.by_meaning(links.strongest_first(shown))
     lines = {}
     for left, meaning in enumerate(sorted(groups, key=lambda meaning: len(groups[meaning]))):
         lines[meaning] = min(len(groups[meaning]), most // (len(groups) - left))
@@ -153,7 +154,7 @@ def _faint(faint: Sequence[Evidence], full: bool) -> list[str]:
     ]
     if full or not rows:
         return _section(f"Faint links. {sentences.FAINT}", rows, len(rows))
-    few = first_few(rows, _SCREEN.violations, lambda row: row[0])
+    few = first_few(rows, _SCREEN.faint, lambda row: row[0])
     return [f"Faint links, too weak to shape the graph: {few}."]
 
 
@@ -201,12 +202,9 @@ def _how_to_read(
     evidence = [link.evidence for link in shown]
     if any(each.strength is not None for each in evidence):
         yield links.strength_key(result) if full else links.BRIEF_STRENGTH
-    if any(each.shares for each in (*evidence, *result.alternatives)):
-        yield links.STABILITY
     if leanings:
         yield links.leaning_key(shown)
-        if result.graph.kind != "undirected" and any(each.probabilities for each in evidence):
-            yield links.PROBABILITY
+    yield from links.weights_key(result.graph, [*evidence, *result.alternatives], leanings)
     yield sentences.assumptions(result)
     if not full:
         leans = not leanings and any(link.leaning for link in shown)

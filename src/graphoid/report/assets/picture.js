@@ -5,6 +5,8 @@ const READABLE = 0.75; // pixels per point
 const MOST_ENLARGED = 30;
 const MOST_MARKED = 8; // violations; more would bury the graph
 const CROWD = 600; // nodes and links
+const BENDS = [0.2, -0.2, 0.1, -0.1, 0.3, -0.3, 0.4, -0.4]; // of a violation's arc, for its length
+const FAINT_BEND = -0.15; // unlike those, so that the two kinds never coincide
 
 // Looks are attributes and not styles, so that they go along into a downloaded picture.
 const LINE = "#788594";
@@ -18,12 +20,28 @@ const LAYERS = {
 };
 
 const centreOf = (box) => ({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
+const gapTo = (box, { x, y }) =>
+  Math.hypot(Math.max(box.x - x, 0, x - box.x - box.width), Math.max(box.y - y, 0, y - box.y - box.height));
 
 // Where the line from a box's centre to a point leaves the box.
 function rimOf(box, point) {
   const { x, y } = centreOf(box);
   const share = Math.min(1, box.width / 2 / Math.abs(point.x - x), box.height / 2 / Math.abs(point.y - y));
   return [x + share * (point.x - x), y + share * (point.y - y)];
+}
+
+// A path between two nodes, with the first of the bends that passes behind the fewest others.
+function curve(a, b, bends) {
+  const [p, q] = [a, b].map((node) => centreOf(node.box));
+  const others = bends.length > 1 ? nodes.filter((node) => node.box && node !== a && node !== b) : [];
+  const options = bends.map((bend) => {
+    const via = { x: (p.x + q.x) / 2 + bend * (q.y - p.y), y: (p.y + q.y) / 2 - bend * (q.x - p.x) };
+    const along = (t, axis) => (1 - t) ** 2 * p[axis] + 2 * t * (1 - t) * via[axis] + t ** 2 * q[axis];
+    const points = Array.from({ length: 30 }, (_, i) => ({ x: along(i / 30, "x"), y: along(i / 30, "y") }));
+    return { via, hidden: others.filter(({ box }) => points.some((point) => gapTo(box, point) < 3)).length };
+  });
+  const [{ via }] = options.sort((one, other) => one.hidden - other.hidden);
+  return `M${rimOf(a.box, via)}Q${via.x},${via.y} ${rimOf(b.box, via)}`;
 }
 
 function marker(id, outline) {
@@ -94,11 +112,7 @@ class Picture {
 
   markLeanings(on) {
     for (const { line, leaning } of links.filter((link) => link.line && link.leaning)) {
-      const start = line.getPointAtLength(0);
-      const gap = ({ box }) => Math.hypot(
-        Math.max(box.x - start.x, 0, start.x - box.x - box.width),
-        Math.max(box.y - start.y, 0, start.y - box.y - box.height),
-      );
+      const gap = (node) => gapTo(node.box, line.getPointAtLength(0));
       const marks = [{ "->": "none", "o->": "url(#circle)", "<->": "url(#head)" }[leaning.symbol], "url(#head)"];
       if (gap(leaning.ends[0]) > gap(leaning.ends[1])) marks.reverse(); // the line is drawn backwards
       line.setAttribute("marker-start", on ? marks[0] : "none");
@@ -122,13 +136,8 @@ class Picture {
   arcOf(thing) {
     const isFaint = thing.type === "faint";
     const pairs = isFaint ? [thing.ends] : thing.x.flatMap((a) => thing.y.map((b) => [a, b]));
-    const curves = pairs.filter(([a, b]) => a.box && b.box).map((ends) => {
-      const [a, b] = ends.map((end) => centreOf(end.box));
-      const bend = isFaint ? -0.12 : 0.2; // so that the two kinds never coincide
-      const via = { x: (a.x + b.x) / 2 + bend * (b.y - a.y), y: (a.y + b.y) / 2 - bend * (b.x - a.x) };
-      const [from, to] = ends.map((end) => rimOf(end.box, via));
-      return `M${from}Q${via.x},${via.y} ${to}`;
-    });
+    const bends = isFaint ? [FAINT_BEND] : BENDS;
+    const curves = pairs.filter(([a, b]) => a.box && b.box).map(([a, b]) => curve(a, b, bends));
     const [d, { look }] = [curves.join(""), LAYERS[isFaint ? "faint" : "violations"]];
     const parts = [shape("title", {}, thing.sentence), shape("path", { class: "hit", d }), shape("path", { d, ...look })];
     const group = shape("g", { class: `edge ${thing.type}`, fill: "none" }, ...parts);

@@ -92,7 +92,7 @@ function plot(x, y, counts, averages) {
   const shading = within ? `Darker is a larger share of that level of ${within.name}.` : "Darker is more rows.";
   const places = averages.filter((place) => place !== null);
   const beyond = places.some((place) => place < 0 || place > up) ? " Triangles are averages beyond the axis." : "";
-  const line = places.length ? ` Dots are the average of ${y.name}, with its outliers.${beyond}` : "";
+  const line = places.length ? ` Dots mark the average of ${y.name}, outliers included.${beyond}` : "";
   const rows = total(counts).toLocaleString("en");
   return [svg, `${rows} rows, with no other variable held fixed. ${shading}${line}`];
 }
