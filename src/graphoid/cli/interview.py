@@ -17,6 +17,8 @@ def interview(
     knowledge: Path | None = None,
     structure: Literal["auto", "polytree", "dag", "pag"] = "auto",
     output: Outputs = (),
+    leanings: bool = False,
+    full: bool = False,
     json: bool = False,
     seed: int = 0,
     table: TableOptions = PLAIN_TABLE,
@@ -41,6 +43,10 @@ def interview(
         The kind of graph to learn from the table. Without a table it is a polytree.
     output
         Save the result. The format follows the extension. May be repeated.
+    leanings
+        Show which way each link without a firm direction leans, in the text and in pictures.
+    full
+        Print the whole result, and not only what fits on a screen.
     json
         Print the result as one JSON object.
     seed
@@ -79,9 +85,9 @@ def interview(
         result = interview_for_polytree(prompt, answers, names)
 
     print(file=sys.stderr)
-    print(to_json(result) if json else result_text(result))
+    print(to_json(result) if json else result_text(result, full=full, leanings=leanings))
     for path in output:
-        save(result, path)
+        save(result, path, leanings=leanings)
     if any(note.code == UNFINISHED for note in result.notes):
         return Status.UNKNOWN
     return Status.YES if data else Status.of(result.polytree)
