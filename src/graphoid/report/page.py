@@ -21,7 +21,18 @@ _LISTED = 200
 _PATHS = ("data", "knowledge", "answers")  # the settings that name files
 _ORDERED = ("polytree", "dag", "pag")  # the structures that take tiers
 _ORDER_FILE = "order.txt"
-_SCRIPTS = ("elements", "model", "viewport", "picture", "plot", "panel", "files", "order", "main")
+_SCRIPTS = (
+    "elements",
+    "model",
+    "viewport",
+    "layers",
+    "picture",
+    "plot",
+    "panel",
+    "files",
+    "order",
+    "main",
+)
 
 
 def report_html(

@@ -16,5 +16,6 @@ function shape(tag, attributes, ...children) {
 }
 
 const quiet = (text) => make("p", { className: "quiet" }, text);
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const counted = (number, noun) =>
+  `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const capitalised = (text) => text[0].toUpperCase() + text.slice(1);

@@ -15,7 +15,10 @@ function standalone(picture) {
   const svg = picture.viewport.svg.cloneNode(true);
   for (const element of svg.querySelectorAll(".hit, .pointer")) element.remove();
   const { x, y, ...size } = picture.viewport.whole;
-  const lines = [...picture.legend.children, ...document.querySelectorAll("figcaption p, h1, #verdict strong")];
+  const lines = [
+    ...picture.layers.legend.children,
+    ...document.querySelectorAll("figcaption p, h1, #verdict strong"),
+  ];
   let [width, height] = [size.width, size.height];
   for (const line of lines) {
     const [sample, text] = [line.querySelector("svg")?.cloneNode(true), line.textContent.trim()];
@@ -48,6 +51,7 @@ async function downloadPicture(picture, form) {
 // Paper cannot be clicked, so it gets the plots of the strongest links.
 function fillPlates(element) {
   const plotted = links.filter((link) => link.counts).slice(0, MOST_PLATES);
-  const plate = (link) => make("div", {}, make("h4", {}, `${linkName(link)}  ${link.figure}`), ...plotOf(link));
+  const plate = (link) =>
+    make("div", {}, make("h4", {}, `${linkName(link)}  ${link.figure}`), ...plotOf(link));
   element.replaceChildren(...plotted.map(plate));
 }

@@ -1,6 +1,10 @@
 // Joining the parts, and listening to the reader.
 
-const [canvas, search, explorer] = [byId("canvas"), byId("search"), document.querySelector(".explorer")];
+const [canvas, search, explorer] = [
+  byId("canvas"),
+  byId("search"),
+  document.querySelector(".explorer"),
+];
 const picture = canvas && new Picture(canvas, document.querySelector(".legend"));
 const panel = new Panel(byId("panel"), search, picture);
 
@@ -57,8 +61,8 @@ if (picture) {
   byId("zoom-fit").onclick = () => viewport.reset();
   for (const name of Object.keys(LAYERS)) {
     const box = byId(`show-${name}`);
-    box?.addEventListener("change", () => picture.switchLayer(name, box.checked));
-    if (box?.checked) picture.switchLayer(name, true);
+    box?.addEventListener("change", () => picture.layers.show(name, box.checked));
+    if (box?.checked) picture.layers.show(name, true);
   }
 }
 if (byId("order")) setUpOrder();

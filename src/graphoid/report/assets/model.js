@@ -13,7 +13,8 @@ for (const [i, link] of data.links.entries()) {
   Object.assign(link, { type: "link", shape: byId(`e${i}`), ends: nodesAt(link.ends) });
   if (link.leaning) link.leaning.ends = nodesAt(link.leaning.ends);
 }
-for (const link of faint) Object.assign(link, { type: "faint", symbol: "--", ends: nodesAt(link.ends) });
+for (const link of faint)
+  Object.assign(link, { type: "faint", symbol: "--", ends: nodesAt(link.ends) });
 for (const violation of violations) {
   const [x, y, given] = [violation.x, violation.y, violation.given].map(nodesAt);
   Object.assign(violation, { type: "violation", x, y, given, ends: [...x, ...y] });

@@ -4,11 +4,16 @@
 const LISTED = 100;
 
 const heading = (...parts) => make("h3", { tabIndex: -1 }, ...parts);
-const textButton = (onclick, ...children) => make("button", { type: "button", className: "link", onclick }, ...children);
+const textButton = (onclick, ...children) =>
+  make("button", { type: "button", className: "link", onclick }, ...children);
 
 function facts(entries) {
   const known = Object.entries(entries).filter(([, text]) => text);
-  return make("dl", {}, ...known.flatMap(([name, text]) => [make("dt", {}, name), make("dd", {}, text)]));
+  return make(
+    "dl",
+    {},
+    ...known.flatMap(([name, text]) => [make("dt", {}, name), make("dd", {}, text)]),
+  );
 }
 
 function bars(className, title, rows) {
@@ -17,11 +22,14 @@ function bars(className, title, rows) {
     make("i", { style: `width: ${100 * share}%` }),
     make("b", {}, text),
   ]);
-  return rows.length ? [make("h4", {}, title), make("div", { className: `bars ${className}` }, ...cells)] : [];
+  return rows.length
+    ? [make("h4", {}, title), make("div", { className: `bars ${className}` }, ...cells)]
+    : [];
 }
 
 function plotOf(link) {
-  if (link.ends.some((end) => end.kind === "hidden")) return [quiet("A hidden variable has no values to plot.")];
+  if (link.ends.some((end) => end.kind === "hidden"))
+    return [quiet("A hidden variable has no values to plot.")];
   if (!link.counts) return [quiet("This result holds no rows, so there is no plot.")];
   if (!total(link.counts)) return [quiet("No sampled row has both values, so there is no plot.")];
   const [svg, caption] = plot(...link.ends, link.counts, link.averages);
@@ -64,7 +72,8 @@ class Panel {
   }
 
   choose(thing, opener) {
-    const view = { node: this.nodeView, violation: this.violationView }[thing.type] ?? this.linkView;
+    const view =
+      { node: this.nodeView, violation: this.violationView }[thing.type] ?? this.linkView;
     this.open({ chosen: [thing], near: thing.ends, ...view.call(this, thing) }, opener);
     this.element.querySelector("h3").focus({ preventScroll: true });
   }
@@ -76,7 +85,10 @@ class Panel {
     found.sort((one, other) => one.name.length - other.name.length);
     const list = this.list(found, (node) => [node.name, counted(node.links.length, "link")]);
     this.views.length = 1;
-    this.open({ chosen: found, parts: [heading(`${counted(found.length, "variable")} found`), list] }, this.search);
+    this.open(
+      { chosen: found, parts: [heading(`${counted(found.length, "variable")} found`), list] },
+      this.search,
+    );
     return found;
   }
 
@@ -90,7 +102,9 @@ class Panel {
       for (const thing of things.slice(from, from + LISTED)) {
         const [text, figure] = describe(thing);
         const parts = [make("span", {}, text), make("span", { className: "quiet" }, figure)];
-        element.append(make("li", {}, Object.assign(this.button(thing, ...parts), { className: "row" })));
+        element.append(
+          make("li", {}, Object.assign(this.button(thing, ...parts), { className: "row" })),
+        );
       }
       const next = from + LISTED;
       const more = () => {
@@ -107,19 +121,27 @@ class Panel {
   // A heading and a list for each group that is not empty.
   groups(entries, name) {
     return entries.flatMap(([title, things]) =>
-      things.length ? [make("h4", {}, capitalised(title)), this.list(things, (each) => [name(each), each.figure ?? ""])] : [],
+      things.length
+        ? [
+            make("h4", {}, capitalised(title)),
+            this.list(things, (each) => [name(each), each.figure ?? ""]),
+          ]
+        : [],
     );
   }
 
   overview() {
     const hint = links.length ? "Choose one here or in the picture to see its evidence." : "";
     const kinds = data.groups.map((group) => [group, links.filter((link) => link.group === group)]);
-    return { parts: [heading(counted(links.length, "link")), quiet(hint), ...this.groups(kinds, linkName)] };
+    return {
+      parts: [heading(counted(links.length, "link")), quiet(hint), ...this.groups(kinds, linkName)],
+    };
   }
 
   nodeView(node) {
     const isCausal = (link) => link.firm && link.symbol === "->";
-    const endingAt = (end) => node.links.filter((link) => isCausal(link) && link.ends[end] === node);
+    const endingAt = (end) =>
+      node.links.filter((link) => isCausal(link) && link.ends[end] === node);
     const rest = node.links.filter((link) => !isCausal(link));
     const kinds = [
       ["causes", endingAt(1)],
@@ -132,7 +154,11 @@ class Panel {
     const name = (thing) => (isArrow(thing) && !isCausal(thing) ? linkName(thing) : others(thing));
     const about = [node.kind, counted(node.links.length, "link")].filter(Boolean).join(", ");
     return {
-      near: [...node.links.flatMap((link) => [link, ...link.ends]), ...node.faint, ...node.violations],
+      near: [
+        ...node.links.flatMap((link) => [link, ...link.ends]),
+        ...node.faint,
+        ...node.violations,
+      ],
       parts: [heading(node.name), quiet(about), ...this.groups(kinds, name)],
     };
   }
@@ -144,7 +170,12 @@ class Panel {
       heading(a, ` ${SIGNS[link.symbol]} `, b),
       make("p", {}, link.sentence),
       link.unneeded ? make("p", { className: "warning" }, "The data do not need this link.") : "",
-      facts({ Strength: link.figure, Test: link.test, Knowledge: link.knowledge, Leaning: leaning }),
+      facts({
+        Strength: link.figure,
+        Test: link.test,
+        Knowledge: link.knowledge,
+        Leaning: leaning,
+      }),
       ...bars("probabilities", "Probability, if the model is right", link.probabilities),
       ...bars("shares", "Share of resampled tables", link.shares),
       ...plotOf(link),
@@ -157,9 +188,17 @@ class Panel {
     const parts = [
       heading("Violation"),
       make("p", {}, violation.sentence),
-      quiet("The graph says otherwise. A link may be missing or point the wrong way, or something unmeasured may lie behind both."),
+      quiet(
+        "The graph says otherwise. A link may be missing or point the wrong way, or something unmeasured may lie behind both.",
+      ),
       facts({ Size: size, Test: violation.test }),
-      ...this.groups([["related", violation.ends], ["held fixed", violation.given]], (node) => node.name),
+      ...this.groups(
+        [
+          ["related", violation.ends],
+          ["held fixed", violation.given],
+        ],
+        (node) => node.name,
+      ),
     ];
     return { near: [...violation.ends, ...violation.given], parts };
   }

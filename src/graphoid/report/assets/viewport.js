@@ -57,7 +57,8 @@ class Viewport {
     const [left, top] = [end(Math.min, "left"), end(Math.min, "top")];
     const [right, bottom] = [end(Math.max, "right"), end(Math.max, "bottom")];
     const seen = this.frame.getBoundingClientRect();
-    const inside = left >= seen.left && right <= seen.right && top >= seen.top && bottom <= seen.bottom;
+    const inside =
+      left >= seen.left && right <= seen.right && top >= seen.top && bottom <= seen.bottom;
     if (inside && this.scale >= 0.6) return;
     const [from, to] = [this.pointAt(left, top), this.pointAt(right, bottom)];
     this.fit({ x: from.x, y: from.y, width: to.x - from.x, height: to.y - from.y }, 110, true);
@@ -114,16 +115,23 @@ class Viewport {
     addEventListener("pointermove", (event) => {
       const last = pointers.get(event.pointerId);
       if (!last || (!this.dragged && distance(last, event) < 4)) return;
-      const upright = Math.abs(last.clientY - event.clientY) > Math.abs(last.clientX - event.clientX);
+      const upright =
+        Math.abs(last.clientY - event.clientY) > Math.abs(last.clientX - event.clientX);
       if (!this.dragged && upright && event.pointerType === "touch" && pointers.size === 1) return;
       this.dragged = true;
       pointers.set(event.pointerId, event);
       const other = [...pointers.values()].find((pointer) => pointer !== event);
       if (other) {
         const factor = distance(event, other) / (distance(last, other) || 1);
-        this.zoom(factor, this.pointAt((other.clientX + last.clientX) / 2, (other.clientY + last.clientY) / 2));
+        this.zoom(
+          factor,
+          this.pointAt((other.clientX + last.clientX) / 2, (other.clientY + last.clientY) / 2),
+        );
       }
-      this.pan((last.clientX - event.clientX) / pointers.size, (last.clientY - event.clientY) / pointers.size);
+      this.pan(
+        (last.clientX - event.clientX) / pointers.size,
+        (last.clientY - event.clientY) / pointers.size,
+      );
     });
     for (const type of ["pointerup", "pointercancel"]) {
       addEventListener(type, (event) => pointers.delete(event.pointerId));
