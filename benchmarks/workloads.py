@@ -8,11 +8,11 @@ import numpy as np
 
 from graphoid import Dag
 from graphoid.formats.bif import read_bif
+from graphoid.networks.sampling import forward
 from graphoid.stats.simulation.sampling import (
     random_dag,
     random_polytree,
     sample_equations,
-    sample_network,
 )
 
 NETWORKS = "asia child insurance alarm hailfinder hepar2 win95pts andes pigs".split()  # noqa: SIM905
@@ -62,7 +62,8 @@ def network(name, rng, rows=5000):
     source = read_bif(Path(os.environ["GRAPHOID_DATA"]) / "networks" / f"{name}.bif.gz")
     label = {variable: f"X{i}" for i, variable in enumerate(source.variables)}
     dag = Dag([(label[a], label[b]) for a, b in source.edges], label.values())
-    return dag, sample_network(source, rows, rng)
+    drawn = forward(source, Dag(source.edges, source.variables).order, {}, rows, rng)
+    return dag, np.column_stack([drawn[variable] for variable in source.variables])
 
 
 def many_levels(rng, rows=5000, size=30, levels=12):

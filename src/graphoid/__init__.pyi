@@ -43,6 +43,11 @@ from .graphs.separators import smallest_separator as smallest_separator
 from .logic.axioms import classify as classify
 from .logic.prover import prove as prove
 from .logic.statements_model import StatementsModel as StatementsModel
+from .networks.files import read_network as read_network
+from .networks.files import write_network as write_network
+from .networks.fitting import fit_network as fit_network
+from .networks.network import BayesianNetwork as BayesianNetwork
+from .networks.unsure import UnsureArrowWarning as UnsureArrowWarning
 from .report.frames import to_frame as to_frame
 from .report.saving import save as save
 from .stats.discrete import Discrete as Discrete

@@ -9,9 +9,9 @@ import polars as pl
 
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.files import PathLike, read_text
-from graphoid.formats.bif import read_bif
 from graphoid.formats.graph_files import format_of_file
 from graphoid.graphs.dag import Dag
+from graphoid.networks.files import read_network
 from graphoid.stats.simulation import sampling as simulation
 from graphoid.stats.simulation.farm import FARM, sample_farm
 
@@ -72,13 +72,8 @@ def simulate(
             f"Cannot simulate from {source}. Give polytree, dag, farm or a BIF file, "
             "which has probabilities as well as a graph."
         )
-    network = read_bif(source)
-    _check_size(rows, len(network.variables))
-    codes = zip(network.variables, simulation.sample_network(network, rows, rng).T, strict=True)
-    data = pl.DataFrame(
-        [pl.Series(name, network.levels[name]).gather(drawn) for name, drawn in codes]
-    )
-    return Simulation(data, Dag(network.edges, network.variables))
+    network = read_network(source)
+    return Simulation(network.sample(rows, seed), network.graph)
 
 
 def _check_size(rows: int, variables: int) -> None:

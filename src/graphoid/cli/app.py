@@ -24,6 +24,7 @@ COMMANDS = (
     "query",
     "separate",
     "adjust",
+    "whatif",
     "blanket",
     "prove",
     "interview",

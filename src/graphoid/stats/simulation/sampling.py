@@ -6,7 +6,6 @@ import numpy as np
 
 from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.core.errors import InputError
-from graphoid.core.network import Network
 from graphoid.graphs.dag import Dag
 
 Noise: TypeAlias = Literal["gaussian", "student", "exponential", "uniform"]
@@ -58,7 +57,8 @@ def _standard(values: Floats) -> Floats:
     return standard
 
 
-def _draw_levels(chances: Floats, rng: np.random.Generator) -> Ints:
+def draw_levels(chances: Floats, rng: np.random.Generator) -> Ints:
+    """A position for each row, in proportion to that row's chances."""
     bounds = chances.cumsum(axis=1)
     drawn: Ints = (rng.random((len(chances), 1)) * bounds[:, -1:] >= bounds[:, :-1]).sum(axis=1)
     return drawn
@@ -106,19 +106,9 @@ def sample_equations(
             else:
                 total += weight * values
         if levels[child]:
-            data[child] = _draw_levels(np.exp(total - total.max(axis=0)).T, rng)
+            data[child] = draw_levels(np.exp(total - total.max(axis=0)).T, rng)
         else:
             data[child] = total[0] + rng.uniform(0.5, 1.5) * _noise(noise, rows, rng)
     for column in np.flatnonzero(levels == 0):
         data[column] = _standard(data[column])
     return np.ascontiguousarray(data.T)
-
-
-def sample_network(network: Network, rows: int, rng: np.random.Generator) -> Ints:
-    """Rows from a network's tables, with a column of level positions for each variable."""
-    drawn: dict[str, Ints] = {}
-    for name in Dag(network.edges, network.variables).order:
-        table = network.tables[name]
-        chances = table[tuple(drawn[parent] for parent in network.parents[name])]
-        drawn[name] = _draw_levels(np.broadcast_to(chances, (rows, table.shape[-1])), rng)
-    return np.column_stack([drawn[name] for name in network.variables])

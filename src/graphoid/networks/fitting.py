@@ -1,0 +1,188 @@
+"""``fit_network``: from a graph and a table to a network that answers questions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from graphoid.core._runtime.kernels import Floats
+from graphoid.core._runtime.threads import single_threaded_blas
+from graphoid.core.errors import InputError
+from graphoid.core.names import listed
+from graphoid.core.network import Network, Regression
+from graphoid.core.notes import Note
+from graphoid.graphs.dag import Dag, Pattern
+from graphoid.graphs.graph import Graph, not_a_graph
+from graphoid.networks.estimation import bend
+from graphoid.networks.mechanisms import amount_parents, combination, line, terms
+from graphoid.networks.missing import fit_mechanisms
+from graphoid.networks.network import BayesianNetwork
+from graphoid.results.data import ResultData
+from graphoid.tables.reading import read_requested
+from graphoid.tables.request import ReadOptions, Request
+from graphoid.tables.table import Table
+
+MOST_CELLS = 50_000_000  # held for fitting: 400 MB. A larger table is sampled.
+_CHECKED_ROWS = 20_000  # enough to see a curve that matters
+_CURVED = 0.05  # of the unexplained variance. A slighter curve hardly moves a mean.
+
+
+class _Structure(NamedTuple):
+    dag: Dag
+    unsure: set[frozenset[str]]
+    notes: tuple[Note, ...] = ()
+
+
+@single_threaded_blas
+def fit_network(
+    graph: Graph | ResultData,
+    data: Any,
+    *,
+    seed: int = 0,
+    **reading: Unpack[ReadOptions],
+) -> BayesianNetwork:
+    """Estimate how each variable of a graph depends on its parents.
+
+    ``graph`` is a DAG, a pattern or a learned result. The arrows of a DAG are
+    taken as true. Links that a pattern or a result leaves open get one of their possible
+    directions, and are remembered as unsure. ``data`` and ``reading`` are as for ``read_table``.
+    ``seed`` matters only if cells are missing or the table is sampled.
+    """
+    structure, request = _structure(graph), Request.of(reading, ["seed"])
+    if not isinstance(data, Table):
+        request = _narrowed(request, graph, structure.dag)
+    if not isinstance(table := read_requested(data, request), Table):
+        raise InputError("A network needs the rows themselves: a covariance matrix has no means.")
+    dag, notes = _usable(structure.dag, table)
+    rng = np.random.default_rng(seed)
+    cells = _cells(table, dag.nodes, rng)
+    levels = {column.name: column.levels for column in table.columns}
+    network = fit_mechanisms(dag, {name: levels[name] for name in dag.nodes}, cells, rng)
+    if (rows := len(cells[dag.nodes[0]])) < table.rows:
+        text = f"The network was fitted to a random {rows:,} of the {table.rows:,} rows."
+        notes.append(Note("sampled-rows", text))
+    return BayesianNetwork.of(
+        network,
+        unsure=tuple(pair for pair in dag.directed if frozenset(pair) in structure.unsure),
+        ranges={
+            name: (float(np.nanmin(cells[name])), float(np.nanmax(cells[name])))
+            for name in dag.nodes
+            if not levels[name]
+        },
+        rows=rows,
+        notes=(*table.notes, *structure.notes, *notes, *_weaknesses(network, cells)),
+    )
+
+
+def _structure(source: Graph | ResultData) -> _Structure:
+    """One DAG, and the links whose direction in it is only assumed."""
+    graph = source.graph if isinstance(source, ResultData) else source
+    if not isinstance(graph, Graph):
+        raise not_a_graph(graph, "a graph or a result, then a table")
+    if not isinstance(graph, Dag | Pattern):
+        raise InputError(
+            f"A network needs a DAG or a class of DAGs, and this graph is of kind {graph.kind}. "
+            "Learn with the structure dag, or estimate a single effect with `effect`."
+        )
+    if not graph.nodes:
+        raise InputError("The graph has no variables.")
+    if graph.hidden:
+        raise InputError(
+            f"A network needs data on every variable, and the graph hides {listed(graph.hidden)}. "
+            "To allow for hidden causes, estimate a single effect with `effect`."
+        )
+    dag = graph.dag() if isinstance(graph, Pattern) else graph
+    if not isinstance(source, ResultData):
+        return _Structure(dag, set(map(frozenset, graph.undirected)))
+    if source.questions:
+        raise InputError("This result leaves questions open, so it has no whole graph to fit.")
+    # A copy or a sum has no edges in a result, which would pass for independence.
+    traced = [
+        (origin, name)
+        for note in source.notes
+        for name in note.set_aside
+        for origin in note.names
+        if origin != name and {origin, name} <= dag.index.keys() and not dag.adjacent(name)
+    ]
+    unsure = set(map(frozenset, (*graph.undirected, *source.firm.undirected, *traced)))
+    text = "The data contradict the learned graph, so the network lacks some real dependences."
+    notes = (Note("graph-misfit", text),) if source.fit.holds is False else ()
+    return _Structure(Dag((*dag.directed, *traced), dag.nodes), unsure, notes)
+
+
+def _narrowed(request: Request, source: Graph | ResultData, dag: Dag) -> Request:
+    """Read the graph's columns alone, all of them, and with the kinds that learning found."""
+    columns = source.columns if isinstance(source, ResultData) else ()
+    kinds = {column.name: column.kind for column in columns if column.name in dag.index}
+    return replace(
+        request,
+        kinds=kinds | dict(request.kinds),
+        columns=request.columns or dag.nodes,
+        keep=(*request.keep, *(name for name in dag.nodes if dag.adjacent(name))),
+    )
+
+
+def _usable(dag: Dag, table: Table) -> tuple[Dag, list[Note]]:
+    """The graph without the columns that never vary, which explain nothing."""
+    varying = {column.name for column in table.columns}
+    constant = {name for note in table.notes if note.code == "constant" for name in note.names}
+    idle = [name for name in dag.nodes if name not in varying]
+    lacking = [v for v in idle if v not in table.names or (dag.adjacent(v) and v not in constant)]
+    if lacking or len(idle) == len(dag.nodes):
+        reasons = "".join(f" {note}" for note in table.notes if set(note.names) & set(idle))
+        raise InputError(f"The table has no usable column for {listed(lacking or idle)}.{reasons}")
+    if not idle:
+        return dag, []
+    kept = Dag(filter(varying.issuperset, dag.directed), [v for v in dag.nodes if v in varying])
+    text = f"The network leaves out {listed(idle)}, for lack of different values."
+    return kept, [Note("left-out", text, tuple(idle))]
+
+
+def _cells(table: Table, names: Sequence[str], rng: np.random.Generator) -> dict[str, Floats]:
+    """The columns, with all their rows if those fit in memory."""
+    places = {column.name: at for at, column in enumerate(table.columns)}
+    wanted = np.array([places[name] for name in names])
+    if len(table.sample) == table.rows:
+        return {name: np.ascontiguousarray(table.sample[:, places[name]]) for name in names}
+    rows = min(table.rows, MOST_CELLS // len(names))
+    chosen = np.sort(rng.choice(table.rows, rows, replace=False, shuffle=False))
+    cells, start = np.empty((len(names), rows)), 0
+    for chunk in (chunk for part in table.parts for chunk in part.chunks()):
+        low, high = chosen.searchsorted([start, start + len(chunk)])
+        cells[:, low:high] = chunk[np.ix_(chosen[low:high] - start, wanted)].T
+        start += len(chunk)
+    return dict(zip(names, cells, strict=True))
+
+
+def _weaknesses(network: Network, cells: Mapping[str, Floats]) -> Iterator[Note]:
+    """Say where the answers rest on the form of a mechanism more than on the data."""
+    curved, unseen = [], []
+    for name, parents in network.parents.items():
+        family = {member: cells[member] for member in (*parents, name)}
+        known = np.flatnonzero(~np.any([np.isnan(each) for each in family.values()], axis=0))
+        if name in network.tables:
+            values = {parent: family[parent][known] for parent in parents}
+            seen = np.count_nonzero(
+                np.bincount(combination(network.levels, parents, values, len(known)))
+            )
+            unseen += [name] * bool(seen < network.tables[name][..., 0].size)
+        elif isinstance(network.equations[name], Regression) and len(known):
+            known = known[:: -(-len(known) // _CHECKED_ROWS)]
+            values = {member: column[known] for member, column in family.items()}
+            residuals = values[name] - line(network, name, values, len(known))[0]
+            amounts = [values[parent] for parent in amount_parents(network, name)]
+            design = terms(network.levels, parents, values, len(known))
+            curved += [name] * bool(amounts and bend(residuals, amounts, design) > _CURVED)
+    if curved:
+        text = (
+            f"The network fits straight lines, but the data show a curve for {listed(curved)}. "
+            "Transform the columns, or cut the parents into categories."
+        )
+        yield Note("curved", text, tuple(curved))
+    if unseen:
+        text = (
+            f"No row has some combinations of the parents of {listed(unseen)}. "
+            "For those, the variable's overall shares stand in."
+        )
+        yield Note("unseen-combinations", text, tuple(unseen))

@@ -1,0 +1,60 @@
+import json
+
+import numpy as np
+import pytest
+
+import graphoid as gd
+from random_networks import clinic
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    levels = {"a=b": (">=5", "(0,5]"), "wet": ("no", "yes"), "odd": ("\x1b[2J", "plain")}
+    tables = {"a=b": np.array([0.2, 0.8]), "wet": np.array([[0, 1], [0.75, 0.25]])}
+    parents = {"a=b": (), "wet": ("a=b",), "odd": ()}
+    network = gd.BayesianNetwork(levels, parents, tables | {"odd": np.array([0.5, 0.5])})
+    gd.write_network(network, "wet.json")
+
+
+def test_seeing_and_doing(cli):
+    seen = json.loads(cli("whatif", "wet.json", "--given", "wet=yes", "--json").out)
+    assert seen["exact"]
+    assert seen["marginals"]["a=b"] == pytest.approx({">=5": 0.5, "(0,5]": 0.5})
+    done = cli("whatif", "wet.json", "--do", "wet=YES,odd=plain")
+    assert done.status == 0
+    assert done.out.splitlines()[1].split() == ["a=b", ">=5", "0.2000", "0.2000"]
+    for level, chance in ((">=5", "1.0000"), ("(0,5]", "0.2500")):
+        shown = cli("whatif", "wet.json", "--given", f"a=b={level}").out
+        assert f"yes 0.4000 {chance}" in " ".join(shown.split())
+        assert "\x1b" not in shown
+
+
+def test_a_graph_is_fitted_and_an_unsure_arrow_gives_status_3(cli, tmp_path):
+    clinic().sample(500).write_csv("clinic.csv")
+    (tmp_path / "graph.txt").write_text("pay -- spend\n")
+    ran = cli("whatif", "graph.txt", "clinic.csv", "--do", "pay=40", "-o", "fitted.json")
+    assert (ran.status, ran.err) == (3, "")
+    assert "assumes pay -> spend" in ran.out
+    again = cli("whatif", "fitted.json", "--do", "pay=40")
+    assert (again.status, again.out) == (3, ran.out)
+    assert cli("whatif", "fitted.json", "--given", "pay=40").status == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--given", "wet=yess"], "Did you mean yes?"),
+        (["--given", "wet=no", "--do", "a=b=>=5"], "probability zero"),
+        (["--given", "wet"], "NAME=VALUE"),
+        (["--given", "wet=no", "--given", "wet=yes"], "two values"),
+        (["--variables", "wett"], "Did you mean wet?"),
+        (["--drop", "wet"], "need a table"),
+        (["-o", "wet.json"], "would destroy"),
+        (["-o", "wet.csv"], ".json or .bif"),
+    ],
+)
+def test_bad_input(arguments, message, cli):
+    ran = cli("whatif", "wet.json", *arguments)
+    assert (ran.status, ran.out) == (2, "")
+    assert message in ran.err
