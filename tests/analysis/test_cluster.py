@@ -4,13 +4,14 @@ import json
 import os
 import signal
 import socket
+import time
 
 import numpy as np
 import polars as pl
 import pytest
 
 import graphoid as gd
-from graphoid.analysis.cluster import executor_at
+from graphoid.analysis.cluster import executor_at, watched
 from graphoid.core._runtime.progress import listening
 from graphoid.stats.simulation.sampling import random_dag, sample_equations
 
@@ -68,6 +69,18 @@ def test_a_malformed_address_is_an_input_error(address):
 def test_a_scheduler_without_workers_is_an_input_error():
     with local_cluster(0) as empty, pytest.raises(gd.InputError, match="has no workers"):
         executor_at(empty.scheduler_address, patience=2).__enter__()
+
+
+@pytest.mark.slow
+def test_work_that_is_left_without_workers_ends_in_an_error():
+    with local_cluster(1) as shrinking, distributed.Client(shrinking) as client:
+        executor = watched(client.get_executor(pure=False), patience=1)
+        assert list(executor.map(abs, [-1, -2])) == [1, 2]
+        with pytest.raises(ValueError, match="invalid literal"):
+            executor.submit(int, "one").result()
+        shrinking.scale(0)
+        with pytest.raises(gd.GraphoidError, match="has had no workers"):
+            list(executor.map(time.sleep, [1] * 60))
 
 
 @pytest.mark.slow

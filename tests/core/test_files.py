@@ -1,3 +1,4 @@
+import gzip
 import os
 import stat
 
@@ -63,3 +64,15 @@ def test_paths_that_cannot_be_used(tmp_path, old):
         read_text(old)
     with pytest.raises(InputError, match="Not a gzipped file"):
         read_text(old.rename(tmp_path / "old.gz"))
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_file("~/a.txt", "text")
+    assert read_text("~/a.txt") == (tmp_path / "a.txt").read_text() == "text"
+
+
+def test_a_small_file_that_unpacks_without_end_is_refused(tmp_path):
+    (path := tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"a" * 10**6) * 5000)
+    with pytest.raises(InputError, match="unpacks to over"):
+        read_text(path)

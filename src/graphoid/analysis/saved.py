@@ -32,4 +32,16 @@ def read_saved(
             raise InputError(
                 'The edges have changed since the result was saved. Remove "evidence".'
             )
+        _check_names(result)
     return result
+
+
+def _check_names(result: Result) -> None:
+    """Refuse a link between variables that the graph lacks, and a path that is no text."""
+    for key in "faint", "alternatives":
+        for at, link in enumerate(getattr(result, key)):
+            if link.a == link.b or not {link.a, link.b} <= result.graph.index.keys():
+                raise InputError(f"{key}[{at}] must join two of the nodes. Save the result again.")
+    for key in "data", "knowledge":
+        if not isinstance(result.settings.get(key, ""), str):
+            raise InputError(f"settings.{key} must be a path. Save the result again.")

@@ -1,12 +1,15 @@
 """``simulate``: a seeded table together with the graph that made it."""
 
+import math
 import os
+from numbers import Integral, Real
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import polars as pl
 
+from graphoid.core._runtime.forks import require_working_polars
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.files import PathLike, read_text
 from graphoid.formats.graph_files import format_of_file
@@ -41,10 +44,8 @@ def simulate(
     The keyword arguments shape the two random graphs: their size, the DAG's mean degree, the noise,
     whether parents act through curves, and the share of variables that are categorical.
     """
-    if rows < 1 or variables < 1 or seed < 0 or not 0 <= categorical <= 1:
-        raise InputError(
-            "rows and variables must be at least 1, seed at least 0, and categorical from 0 to 1."
-        )
+    _check_options(rows, seed, variables, degree, noise, curved, categorical)
+    require_working_polars()
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"The source is polytree, dag, farm or a BIF file, not a {type(source).__name__}."
@@ -67,13 +68,29 @@ def simulate(
     if source == "farm":
         _check_size(rows, len(FARM.nodes))
         return Simulation(pl.DataFrame(sample_farm(rows, rng), FARM.nodes, orient="row"), FARM)
-    if not Path(source).exists() or format_of_file(source, read_text(source)) != "bif":
+    if not Path(source).expanduser().exists() or format_of_file(source, read_text(source)) != "bif":
         raise InputError(
             f"Cannot simulate from {source}. Give polytree, dag, farm or a BIF file, "
             "which has probabilities as well as a graph."
         )
     network = read_network(source)
     return Simulation(network.sample(rows, seed), network.graph)
+
+
+def _check_options(
+    rows: Any, seed: Any, variables: Any, degree: Any, noise: Any, curved: Any, categorical: Any
+) -> None:
+    for name, value, least in ("rows", rows, 1), ("seed", seed, 0), ("variables", variables, 1):
+        if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+            raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+    if not isinstance(degree, Real) or not 0 <= float(degree) < math.inf:
+        raise InputError(f"degree must be a number from 0, not {degree!r}.")
+    if not isinstance(categorical, Real) or not 0 <= float(categorical) <= 1:
+        raise InputError(f"categorical must be a share from 0 to 1, not {categorical!r}.")
+    if noise not in (kinds := get_args(simulation.Noise)):
+        raise InputError(f"There is no noise {noise!r}. Choose from {', '.join(kinds)}.")
+    if curved not in (True, False):
+        raise InputError(f"curved must be True or False, not {curved!r}.")
 
 
 def _check_size(rows: int, variables: int) -> None:

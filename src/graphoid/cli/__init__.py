@@ -1,5 +1,5 @@
 """The command line: arguments in, one library call, output out."""
 
-from graphoid.cli.app import main
+from graphoid.cli.process import main
 
 __all__ = ["main"]

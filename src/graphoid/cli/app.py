@@ -4,19 +4,18 @@ Each command lives in the module of its name. It imports the library inside its 
 ``--help`` loads none of it.
 """
 
-import gc
-import io
-import os
+import errno
 import shlex
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from graphoid import __version__
 from graphoid.cli.status import Status
-from graphoid.core.errors import GraphoidError, Undetermined
+from graphoid.core.errors import GraphoidError, Undetermined, visible
 
 COMMANDS = (
     "learn",
@@ -54,37 +53,27 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     try:
         status = _app(arguments)(arguments, exit_on_error=False, print_error=False)
+        print(end="", flush=True)  # an answer that cannot be delivered is no answer
     except UnusedCliTokensError as error:
-        print(
-            f"graphoid: Did not expect {shlex.join(error.unused_tokens or ())}. Put a statement in "
-            "quotes, commas between names, and an option before each further file. See --help.",
-            file=sys.stderr,
+        return _refuse(
+            f"Did not expect {shlex.join(error.unused_tokens or ())}. Put a statement in "
+            "quotes, commas between names, and an option before each further file. See --help."
         )
-        return Status.BAD_INPUT
+    except Undetermined as error:
+        return _refuse(error, Status.UNKNOWN)
     except (CycloptsError, GraphoidError) as error:
-        print(f"graphoid: {error}", file=sys.stderr)
-        return Status.UNKNOWN if isinstance(error, Undetermined) else Status.BAD_INPUT
+        return _refuse(error)
     except MemoryError:
-        print("graphoid: There is not enough memory. Choose fewer columns.", file=sys.stderr)
-        return Status.BAD_INPUT
+        return _refuse("There is not enough memory. Choose fewer columns.")
     except OSError as error:
-        if isinstance(error, BrokenPipeError) or "Broken pipe" in str(error):  # as polars says it
-            return Status.YES
-        place = f"{error.filename}: " if error.filename else ""
-        print(f"graphoid: {place}{error.strerror or error}", file=sys.stderr)
-        return Status.BAD_INPUT
+        if isinstance(error, BrokenPipeError):
+            return Status.CLOSED_PIPE
+        place = error.filename or ("standard output" if error.errno == errno.ENOSPC else "")
+        return _refuse(f"{place}: {error.strerror or error}".removeprefix(": "))
     return int(status or Status.YES)
 
 
-def main() -> None:
-    """The ``graphoid`` program."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the locale
-    gc.set_threshold(200_000)  # or loading the libraries sets off many futile collections
-    try:
-        status = run(sys.argv[1:])
-    except KeyboardInterrupt:
-        print("graphoid: interrupted", file=sys.stderr, flush=True)
-        os._exit(Status.INTERRUPTED)  # a normal exit would wait for the kernels on other threads
-    gc.freeze()  # and so does leaving
-    sys.exit(status)
+def _refuse(reason: object, status: Status = Status.BAD_INPUT) -> Status:
+    with suppress(OSError):  # the status still tells
+        print(f"graphoid: {visible(str(reason))}", file=sys.stderr)
+    return status

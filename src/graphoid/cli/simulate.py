@@ -51,8 +51,14 @@ def simulate(
     """
     from graphoid.analysis import simulating
     from graphoid.formats.graph_files import write_graph
-    from graphoid.formats.table_files import write_delimited, write_table
+    from graphoid.formats.replacing import check_replaceable
+    from graphoid.formats.table_files import check_table_output, write_delimited, write_table
 
+    inputs = [source] if source not in ("polytree", "dag", "farm") else []
+    if output:
+        check_table_output(output, inputs)
+    if truth:
+        check_replaceable(truth, inputs)
     data, graph = simulating.simulate(
         source,
         rows,
@@ -63,7 +69,6 @@ def simulate(
         curved=curved,
         categorical=categorical,
     )
-    inputs = [source] if source not in ("polytree", "dag", "farm") else []
     if output:
         write_table(data, output, inputs)
     if truth:

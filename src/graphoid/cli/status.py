@@ -10,7 +10,8 @@ class Status(IntEnum):
     NO = 1
     BAD_INPUT = 2
     UNKNOWN = 3
-    INTERRUPTED = 130
+    BUG = 70  # EX_SOFTWARE
+    CLOSED_PIPE = 141  # as if by SIGPIPE. Any signal gives 128 and its number.
 
     @classmethod
     def of(cls, answer: bool | None) -> "Status":

@@ -1,11 +1,23 @@
 """The errors that graphoid raises on purpose."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# Control characters but for a tab and a new line, marks that reorder text, and undecoded bytes.
+_ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(message: str) -> str:
+    """Spell out each character that a terminal would obey."""
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], message)
 
 
 class GraphoidError(Exception):
     """The base of every error whose message is meant for the user."""
+
+    def __str__(self) -> str:
+        return visible(super().__str__())  # a file's name may hold anything
 
 
 class InputError(GraphoidError, ValueError):

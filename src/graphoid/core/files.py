@@ -3,27 +3,39 @@
 import gzip
 import os
 import shutil
+import threading
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from graphoid.core.errors import InputError
+from graphoid.core.errors import InputError, LimitError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+MOST_UNPACKED = 50_000_000  # characters. A tiny gzip file can unpack to gigabytes.
+
+_drafts: set[Path] = set()
+_drafts_lock = threading.Lock()
 
 
 def read_text(path: PathLike) -> str:
     """Read a UTF-8 file, which is compressed if its name ends in ``.gz``."""
-    opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
+    packed = Path(path).suffix.lower() == ".gz"
+    opener = gzip.open if packed else open
     try:
         with opener(os.path.expanduser(path), "rt", encoding="utf-8-sig") as file:
-            return file.read()
+            text = file.read(MOST_UNPACKED + 1 if packed else -1)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {_reason(error)}.") from None
+    if packed and len(text) > MOST_UNPACKED:
+        raise LimitError(
+            f"{path} unpacks to over {MOST_UNPACKED:,} characters. Unpack it first to read it."
+        )
+    return text
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
@@ -31,6 +43,7 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
 
     Writing checks this itself. Call it before long work, so that a mistake shows at once.
     """
+    path = os.path.expanduser(path)
     if os.path.isdir(path):
         raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
     if not Path(path).parent.is_dir():
@@ -66,7 +79,7 @@ def writing(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[BinaryI
 
     A file that is replaced keeps its permissions, and a symbolic link keeps pointing to it.
     """
-    check_output(path, inputs)
+    check_output(path := os.path.expanduser(path), inputs)
     try:
         if _is_stream(path):
             with open(path, "wb") as file:
@@ -90,7 +103,10 @@ def write_file(path: PathLike, content: str | bytes, inputs: Iterable[PathLike] 
 def _draft_of(target: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(f".graphoid-{os.urandom(8).hex()}.part")
     try:
-        with open(draft, "xb") as file:
+        with _drafts_lock:
+            _drafts.add(draft)
+            draft.touch(exist_ok=False)
+        with open(draft, "r+b") as file:
             if target.exists():
                 shutil.copymode(target, draft)
             yield file
@@ -98,6 +114,14 @@ def _draft_of(target: Path) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     finally:
+        draft.unlink(missing_ok=True)
+        _drafts.discard(draft)
+
+
+def abandon_drafts() -> None:
+    """Delete the unfinished files and allow no more, as the process is about to end."""
+    _drafts_lock.acquire()
+    for draft in tuple(_drafts):
         draft.unlink(missing_ok=True)
 
 

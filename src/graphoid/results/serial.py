@@ -20,6 +20,16 @@ from graphoid.diagnostics.fit import Fit
 from graphoid.formats import json_graph
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.results.data import ResultData
+from graphoid.results.evidence import Shares
+
+_LARGEST = 1e18  # above any count of rows or tests, and still a 64-bit integer
+_SHARE = (0, 1 + 1e-9)  # a sum of shares may round up
+# What the types cannot say, by the field's name.
+_RANGES: dict[str, tuple[float, float]] = {
+    "sign": (-1, 1),
+    **dict.fromkeys(("strength", "p_value", *Shares._fields), _SHARE),
+    **dict.fromkeys(("rows", "effective_rows", "tested", "untested", "missing"), (0, _LARGEST)),
+}
 
 
 def to_json(result: ResultData) -> str:
@@ -63,7 +73,7 @@ def _fields(kind: type) -> Mapping[str, Any]:
 def record_from(kind: Any, saved: Mapping[str, Any], place: str, **others: object) -> Any:
     """Rebuild a record from its JSON form, which stands at ``place`` in the file."""
     values = {
-        name: _typed(hint, saved[name], f"{place}.{name}".lstrip("."))
+        name: _field(name, hint, saved[name], f"{place}.{name}".lstrip("."))
         for name, hint in _fields(kind).items()
         if name in saved
     }
@@ -74,9 +84,22 @@ def record_from(kind: Any, saved: Mapping[str, Any], place: str, **others: objec
         raise InputError(f'{place or "The result"} lacks "{lacking}".') from None
 
 
+def _field(name: str, hint: Any, value: Any, place: str) -> Any:
+    least, most = _RANGES.get(name, (-math.inf, math.inf))
+    if type(value) in (int, float) and not least <= value <= most:
+        raise _impossible(place, value)
+    return _typed(hint, value, place)
+
+
+def _impossible(place: str, value: Any) -> InputError:
+    return InputError(f"{place} cannot be {ascii(value)[:60]}. Save the result again.")
+
+
 def _typed(hint: Any, value: Any, place: str) -> Any:
     """Rebuild a value of the type ``hint`` from its JSON form."""
     origin, arguments = get_origin(hint), get_args(hint)
+    if hint is not object and type(value) in (int, float) and not abs(value) <= _LARGEST:
+        raise _impossible(place, value)
     if origin in (Union, UnionType):
         (inner,) = set(arguments) - {NoneType}
         return None if value is None else _typed(inner, value, place)
@@ -92,7 +115,7 @@ def _typed(hint: Any, value: Any, place: str) -> Any:
         return {key: _typed(arguments[1], item, f"{place}.{key}") for key, item in value.items()}
     if origin is None and isinstance(value, dict) and _fields(hint):
         return record_from(hint, value, place)
-    raise InputError(f"{place} cannot be {ascii(value)[:60]}. Save the result again.")
+    raise _impossible(place, value)
 
 
 def fit_to_json(fit: Fit) -> str:
