@@ -43,5 +43,5 @@ def _check_names(result: Result) -> None:
             if link.a == link.b or not {link.a, link.b} <= result.graph.index.keys():
                 raise InputError(f"{key}[{at}] must join two of the nodes. Save the result again.")
     for key in "data", "knowledge":
-        if not isinstance(result.settings.get(key, ""), str):
+        if not isinstance(result.settings.get(key), str | None):
             raise InputError(f"settings.{key} must be a path. Save the result again.")

@@ -30,6 +30,7 @@ COMMANDS = (
     "simulate",
     "compare",
     "convert",
+    "compile",
 )
 
 

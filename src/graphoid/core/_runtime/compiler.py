@@ -18,6 +18,7 @@ import numba
 import numpy as np
 from numba.core import serialize
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload
 
 from graphoid.core._runtime import code_cache
@@ -83,7 +84,7 @@ class _Cache:
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         if code := code_cache.load(self._routine, _variant(signature, context)):
-            context.refresh()
+            rtsys.initialize(context)  # and none of the rest of the compiler, which is slow to load
             return CompileResult._rebuild(context, *pickle.loads(code))
         if not isinstance(threading.current_thread(), _Builder):
             raise NotCompiled(signature)

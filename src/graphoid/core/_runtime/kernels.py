@@ -26,9 +26,9 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_LOAD_SECONDS = 0.4  # about what it takes to import numba and load the first kernel from disk
-_COMPILE_SECONDS = 3.0  # to start the compiler and build the smallest kernel
-_COMPILE_SECONDS_PER_BYTE = 3e-4  # and for each byte of bytecode that a kernel reaches
+_LOAD_SECONDS = 0.2  # about what it takes to import numba and load the first kernel from disk
+_COMPILE_SECONDS = 1.0  # to start the compiler and build the smallest kernel
+_COMPILE_SECONDS_PER_BYTE = 6e-4  # and for each byte of bytecode that a kernel reaches
 
 
 class _Helper(Routine):
