@@ -7,6 +7,7 @@ from typing import IO, Any
 
 import polars as pl
 
+from graphoid.core._runtime.forks import require_working_polars
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike, check_output, writing
 from graphoid.formats.edge_list import FORMULA
@@ -37,6 +38,7 @@ def write_table(data: pl.DataFrame, path: PathLike, inputs: Iterable[PathLike] =
 
 def write_delimited(data: pl.DataFrame, file: IO[Any], separator: str = ",") -> None:
     """Write text, with an apostrophe before each word that a spreadsheet would run."""
+    require_working_polars()
     names = _harmless(pl.Series(data.columns)).to_list()
     step = max(1, _CELLS_PER_WRITE // data.width)
     for start in range(0, max(data.height, 1), step):
