@@ -7,6 +7,7 @@ import numpy as np
 
 from graphoid import Dag, Edge, Fit, Mark, Note, Pag, Pattern, Result, Statement
 from graphoid.diagnostics.fit import Violation
+from graphoid.formats.graph_files import parse_graph
 from graphoid.results.evidence import Evidence, Shares
 from graphoid.tables.table import Column
 
@@ -137,4 +138,24 @@ def awkward():
         columns=(Column(AWKWARD[0], "categorical", AWKWARD), *result.columns[1:]),
         settings={"data": "<title><script>.csv", "command": " ".join(AWKWARD)},
         sample=sample,
+    )
+
+
+def learned(text, unsure=(), knowledge="", **fields):
+    """A result for a graph in the text language, whose arrows are firm unless named as unsure."""
+    read = parse_graph(text)
+    graph = Pattern.from_edges(read.edges, read.nodes)
+    firm = (edge.symbol == "->" and str(edge) not in unsure for edge in graph.edges)
+    evidence = (
+        Evidence(e.a, e.b, 0.5, firm=sure) for e, sure in zip(graph.edges, firm, strict=True)
+    )
+    settings = {"knowledge lines": knowledge.splitlines()} if knowledge else {}
+    return Result(
+        graph,
+        "dag",
+        Fit(True, 0.4),
+        evidence=tuple(evidence),
+        rows=500,
+        settings=settings,
+        **fields,
     )

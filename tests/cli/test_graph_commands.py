@@ -58,7 +58,7 @@ def files(tmp_path, monkeypatch):
         (["adjust", "wet.txt", "rain", "pipe"], 0, "the effect is zero"),
         (["adjust", "hidden.txt", "a", "b"], 1, "a <- u -> b"),
         (["adjust", "class.txt", "a", "c"], 1, "a -- b is undetermined"),
-        (["adjust", "pag.txt", "a", "b"], 2, "not offered for a PAG"),
+        (["adjust", "pag.txt", "a", "b"], 1, "a o-> b is undetermined"),
         (["adjust", "wet.txt", "wet", "slip", "--given", "rain", "pipe"], 2, "not expect pipe"),
         (["simulate", "wet.txt"], 2, "has probabilities"),
         (["convert", "wet.txt", "wet.dot", "--around", "wet"], 2, "limits a picture"),

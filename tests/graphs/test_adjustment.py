@@ -4,7 +4,7 @@ from itertools import combinations, islice, product
 import numpy as np
 import pytest
 
-from graphoid import Admg, ChainGraph, Dag, InputError, Pag, Pattern, UndirectedGraph
+from graphoid import Admg, ChainGraph, Dag, InputError, Pattern, UndirectedGraph
 from graphoid.graphs.adjustment import Adjustment
 from random_graphs import random_dag, random_question
 
@@ -164,7 +164,6 @@ def test_why_a_set_is_not_valid():
 @pytest.mark.parametrize(
     ("graph", "outcome", "message"),
     [
-        (Pag(nodes=["x", "y"]), "y", "not offered for a PAG"),
         (UndirectedGraph([("x", "y")]), "y", "Markov network"),
         (ChainGraph([("x", "y")]), "y", "chain graph"),
         (Dag([("x", "y")], hidden="y"), "y", "must be measured"),

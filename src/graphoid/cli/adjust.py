@@ -3,12 +3,21 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graphoid.cli.arguments import names_in, questioned, refuse_blind_spots
-from graphoid.cli.printing import LISTED, first_sets, in_order, print_json, print_sets, set_text
+from graphoid.cli.arguments import names_in, questioned
+from graphoid.cli.printing import (
+    LISTED,
+    first_sets,
+    in_order,
+    print_json,
+    print_reliance,
+    print_sets,
+    reliance_json,
+    set_text,
+)
 from graphoid.cli.status import Status
 
 if TYPE_CHECKING:
-    from graphoid.graphs.adjustment import Adjustment
+    from graphoid.results.advice import Advice
 
 
 def adjust(
@@ -25,7 +34,8 @@ def adjust(
     """Find the variables to adjust for, to estimate the total effect of one variable on another.
 
     On a class of DAGs, only sets that are valid in all of them count. The exit status is 1 if no
-    set is valid, or the one given is not.
+    set is valid, or the one given is not. On a learned result it is 3 if the answer rests on
+    directions that the table does not settle.
 
     Parameters
     ----------
@@ -44,56 +54,82 @@ def adjust(
     json
         Print one JSON object.
     """
-    from graphoid.graphs.adjustment import Adjustment
+    from graphoid.results.advice import advise
 
-    read, spots = questioned(graph)
+    read, result = questioned(graph)
     x, y = names_in(read.index, exposure), names_in(read.index, outcome)
-    refuse_blind_spots(spots, [*x, *y, *names_in(read.index, *given)])
-    found = Adjustment(read, x, y, exclude=names_in(read.index, *exclude))
-    if given:
-        return _judge(found, names_in(read.index, *given), json)
-    return _offer(found, limit, json)
-
-
-def _judge(found: "Adjustment", given: list[str], json: bool) -> Status:
-    objection = found.objection(given)
+    judged = names_in(read.index, *given) if given else None
+    advice = advise(result or read, x, y, given=judged, exclude=names_in(read.index, *exclude))
+    basis = reliance_json(advice.reliance) | {"safe": in_order(advice.safe)} if result else {}
+    if judged is not None:
+        return _judge(advice, judged, basis if json else None)
+    minimal, more = first_sets(advice.sets.minimal(), limit)
     if json:
-        print_json(given=sorted(given), valid=not objection, reason=objection)
+        print_json(**_offered(advice, minimal, more), **basis)
+    else:
+        _print_offer(advice, minimal, more)
+    return Status.of(advice.exists)
+
+
+def _judge(advice: "Advice", given: list[str], json: dict[str, object] | None) -> Status:
+    objection = advice.sets.objection(given)
+    valid = not objection if advice.reliance.settled else None
+    if json is not None:
+        print_json(given=sorted(given), valid=valid, reason=objection, **json)
+        return Status.of(valid)
+    if valid is None:
+        print(f"Unknown: the table does not settle whether {set_text(given)} is a valid set.")
     elif objection:
         print(f"{set_text(given)} is not a valid adjustment set.\n{objection}")
     else:
         print(f"{set_text(given)} is a valid adjustment set.")
-    return Status.of(not objection)
+    _print_caveats(advice, frozenset(given))
+    return Status.of(valid)
 
 
-def _offer(found: "Adjustment", limit: int, json: bool) -> Status:
-    minimal, more = first_sets(found.minimal(), limit)
-    if json:
-        print_json(
-            exists=found.exists,
-            reason=found.reason,
-            has_effect=found.has_effect,
-            optimal=in_order(found.optimal),
-            optimal_overall=found.optimal_overall,
-            smallest=in_order(found.smallest),
-            minimal=minimal,
-            more=more,
-            forbidden=in_order(found.forbidden),
-        )
-        return Status.of(found.exists)
-    if found.has_effect is False:
+def _offered(advice: "Advice", minimal: list[list[str]], more: bool) -> dict[str, object]:
+    found, settled = advice.sets, advice.reliance.settled
+    return {
+        "exists": advice.exists,
+        "reason": found.reason if settled else advice.remedy or None,
+        "has_effect": advice.has_effect,
+        "optimal": in_order(found.optimal if settled else None),
+        "optimal_overall": settled and found.optimal_overall,
+        "smallest": in_order(found.smallest if settled else None),
+        "minimal": minimal if settled else [],
+        "more": settled and more,
+        "forbidden": in_order(advice.forbidden),
+    }
+
+
+def _print_offer(advice: "Advice", minimal: list[list[str]], more: bool) -> None:
+    found = advice.sets
+    if advice.has_effect is False:
         print("No causal path leads from the exposure to the outcome, so the effect is zero.")
-    if found.optimal is None or found.smallest is None:
+    if advice.exists is None:
+        print("Unknown: the table does not settle which variables to adjust for.")
+    elif not advice.reliance.settled:
+        print(f"Adjust for all that may be a confounder: {set_text(advice.safe or ())}")
+        print("Whether a smaller set would do is unknown.")
+    elif found.optimal is None or found.smallest is None:
         print(f"No adjustment set is valid.\n{found.reason}")
-        return Status.NO
-    if found.has_effect:
-        among = "" if found.optimal_overall else " among the ancestors of exposure and outcome"
-        print(f"Optimal set (least variance{among}): {set_text(found.optimal)}")
-    if found.smallest:
-        print(f"Smallest set: {set_text(found.smallest)}")
-        print_sets("Minimal sets", minimal, more)
     else:
-        print("The empty set {} is valid: no adjustment is needed.")
-    if found.forbidden:
-        print(f"Never adjust for any of {set_text(found.forbidden)}")
-    return Status.YES
+        if found.has_effect:
+            among = "" if found.optimal_overall else " among the ancestors of exposure and outcome"
+            print(f"Optimal set (least variance{among}): {set_text(found.optimal)}")
+        if found.smallest:
+            print(f"Smallest set: {set_text(found.smallest)}")
+            print_sets("Minimal sets", minimal, more)
+        else:
+            print("The empty set {} is valid: no adjustment is needed.")
+    if advice.exists and advice.forbidden:
+        print(f"Never adjust for any of {set_text(advice.forbidden)}")
+    _print_caveats(advice, None if advice.reliance.settled else advice.safe)
+
+
+def _print_caveats(advice: "Advice", shown: frozenset[str] | None) -> None:
+    print_reliance(advice.reliance)
+    if advice.safe is not None and advice.safe != shown and str(advice.reliance):
+        print(f"To leave out no weak confounder, adjust for {set_text(advice.safe)}")
+    if advice.remedy:
+        print(advice.remedy)

@@ -1,17 +1,17 @@
 """The arguments that several commands share."""
 
 import csv
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from cyclopts import Parameter
 
-from graphoid.core.errors import InputError, Undetermined
-from graphoid.core.names import quote
+from graphoid.core.errors import InputError
 
 if TYPE_CHECKING:
     from graphoid.graphs.separation import SeparatingGraph
+    from graphoid.results.data import ResultData
 
 Outputs: TypeAlias = Annotated[tuple[Path, ...], Parameter(name=["--output", "-o"])]
 
@@ -40,19 +40,10 @@ def check_view(around: Collection[str], depth: int, drawn: bool) -> None:
         raise InputError("--depth must be at least 1, and needs --around.")
 
 
-def questioned(path: Path) -> tuple["SeparatingGraph", dict[str, str]]:
-    """A file's graph, and the variables about which it can say nothing, each with the reason."""
-    from graphoid.formats.graph_files import read_with_notes
+def questioned(path: Path) -> tuple["SeparatingGraph", "ResultData | None"]:
+    """A file's graph, and the whole result if the file is a saved one."""
+    from graphoid.analysis.result import Result
+    from graphoid.analysis.saved import read_for_questions
 
-    graph, notes = read_with_notes(path)
-    aside = {name: note.text for note in notes for name in note.set_aside if name in graph.index}
-    return graph, {name: text for name, text in aside.items() if not graph.adjacent(name)}
-
-
-def refuse_blind_spots(spots: Mapping[str, str], names: Iterable[str]) -> None:
-    """A column that was set aside has no edges, which would pass for independence."""
-    for name in sorted(spots.keys() & names):
-        raise Undetermined(
-            f"The graph cannot answer for {quote(name)}. {spots[name]} To keep it in the graph, "
-            "learn again and --drop one of the others."
-        )
+    saved = read_for_questions(path)
+    return (saved.graph, saved) if isinstance(saved, Result) else (saved, None)

@@ -3,9 +3,13 @@
 import json
 from collections.abc import Iterable
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from graphoid.core.errors import InputError
 from graphoid.core.names import quote
+
+if TYPE_CHECKING:
+    from graphoid.results.reliance import Reliance
 
 LISTED = 10  # sets, unless --limit says otherwise
 
@@ -38,3 +42,14 @@ def print_sets(heading: str, sets: Iterable[Iterable[str]], more: bool) -> None:
 def print_json(**answer: object) -> None:
     """Print one object for a program."""
     print(json.dumps({"format": 1, **answer}))
+
+
+def print_reliance(reliance: "Reliance") -> None:
+    """Say what an answer from a learned graph rests on, if anything."""
+    if text := str(reliance):
+        print(text)
+
+
+def reliance_json(reliance: "Reliance | None") -> dict[str, object]:
+    """The same for a program, as one key that only answers from a result have."""
+    return {"reliance": vars(reliance)} if reliance else {}

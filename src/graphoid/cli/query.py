@@ -1,11 +1,10 @@
 """``graphoid query``."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graphoid.cli.arguments import questioned, refuse_blind_spots
-from graphoid.cli.printing import print_json, set_text
+from graphoid.cli.arguments import questioned
+from graphoid.cli.printing import print_json, print_reliance, reliance_json, set_text
 from graphoid.cli.status import Status
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed, quote
@@ -13,6 +12,7 @@ from graphoid.core.statement import Statement
 
 if TYPE_CHECKING:
     from graphoid.graphs.separation import SeparatingGraph
+    from graphoid.results.data import ResultData
 
 
 def query(
@@ -21,7 +21,7 @@ def query(
     """Ask a graph whether a statement holds, or list the independences that it implies.
 
     A dependence comes with the open trail that carries it. The exit status is 0 if the statement
-    holds and 1 if it does not.
+    holds and 1 if it does not. On a learned result it is 3 if plausible graphs disagree.
 
     Parameters
     ----------
@@ -38,31 +38,38 @@ def query(
 
     from graphoid.core.language import parse_statement
 
-    read, spots = questioned(graph)
+    read, result = questioned(graph)
     if statement is None:
-        return _list_independences(read, spots, every, json)
+        return _list_independences(read, result, every, json)
     if every:
         raise InputError("--every lists independences, so it takes no statement.")
-    asked = parse_statement(statement)
-    refuse_blind_spots(spots, asked.variables)
-    return _answer(read, asked, json)
+    return _answer(read, result, parse_statement(statement), json)
 
 
-def _answer(graph: "SeparatingGraph", asked: Statement, json: bool) -> Status:
+def _answer(
+    graph: "SeparatingGraph", result: "ResultData | None", asked: Statement, json: bool
+) -> Status:
     from graphoid.graphs.trails import open_trail
+    from graphoid.results.reliance import Reliance, of_independence
 
     trail = open_trail(graph, asked.x, asked.y, asked.given)
-    holds = (trail is None) == asked.holds
+    rests = of_independence(result, asked.x, asked.y, asked.given) if result else Reliance()
+    in_graph = (trail is None) == asked.holds
+    holds = in_graph if rests.settled else None
     if json:
         print_json(
             statement=str(asked),
             holds=holds,
-            independent=trail is None,
+            independent=trail is None if rests.settled else None,
             trail=trail and trail.nodes,
             colliders=dict(trail.colliders if trail else ()),
+            **reliance_json(rests if result else None),
         )
         return Status.of(holds)
-    print(f"Yes: {asked}" if holds else f"No, the graph denies this: {asked}")
+    if holds is None:
+        print(f"Unknown, though the best graph {'implies' if in_graph else 'denies'} this: {asked}")
+    else:
+        print(f"Yes: {asked}" if holds else f"No, the graph denies this: {asked}")
     if trail:
         print(f"This trail is open: {trail}")
         for collider, opener in trail.colliders:
@@ -74,20 +81,30 @@ def _answer(graph: "SeparatingGraph", asked: Statement, json: bool) -> Status:
         print("No trail between them is open.")
     if hidden := sorted(set(asked.variables).intersection(graph.hidden)):
         print(f"Data cannot test this, because the graph hides {listed(hidden)}.")
+    print_reliance(rests)
     return Status.of(holds)
 
 
 def _list_independences(
-    graph: "SeparatingGraph", spots: Mapping[str, str], every: bool, json: bool
+    graph: "SeparatingGraph", result: "ResultData | None", every: bool, json: bool
 ) -> Status:
     from graphoid.graphs.separators import implied_independences
+    from graphoid.results.reliance import disputed_independences
 
-    implied = implied_independences(graph, every=every)
-    statements = (each for each in implied if spots.keys().isdisjoint(each.variables))
-    if json:
-        print_json(independences=[{"x": s.x, "y": s.y, "given": s.given} for s in statements])
+    if result:
+        listing = disputed_independences(result, every=every)
     else:
-        print(next(statements, "# The graph implies no independence between measured variables."))
-        for statement in statements:
-            print(statement)
+        listing = ((each, False) for each in implied_independences(graph, every=every))
+    if json:
+        print_json(
+            independences=[
+                {"x": s.x, "y": s.y, "given": s.given} | ({"settled": not doubt} if result else {})
+                for s, doubt in listing
+            ]
+        )
+        return Status.YES
+    lines = (f"{each}  # unsure" if doubt else str(each) for each, doubt in listing)
+    print(next(lines, "# The graph implies no independence between measured variables."))
+    for line in lines:
+        print(line)
     return Status.YES

@@ -2,8 +2,17 @@
 
 from pathlib import Path
 
-from graphoid.cli.arguments import names_in, questioned, refuse_blind_spots
-from graphoid.cli.printing import LISTED, first_sets, in_order, print_json, print_sets, set_text
+from graphoid.cli.arguments import names_in, questioned
+from graphoid.cli.printing import (
+    LISTED,
+    first_sets,
+    in_order,
+    print_json,
+    print_reliance,
+    print_sets,
+    reliance_json,
+    set_text,
+)
 from graphoid.cli.status import Status
 
 
@@ -21,7 +30,8 @@ def separate(
     """Find the sets of variables that make X and Y independent.
 
     No variable can be dropped from a minimal separator, and the smallest has as few as any. The
-    exit status is 1 if nothing separates X and Y.
+    exit status is 1 if nothing separates X and Y. On a learned result it is 3 if plausible graphs
+    disagree.
 
     Parameters
     ----------
@@ -41,19 +51,24 @@ def separate(
         Print one JSON object.
     """
     from graphoid.graphs.separators import minimal_separators, smallest_separator, unblockable_trail
+    from graphoid.results.reliance import Reliance, of_separator
 
-    read, spots = questioned(graph)
+    read, result = questioned(graph)
     xs, ys = names_in(read.index, x), names_in(read.index, y)
     given, barred = names_in(read.index, *include), names_in(read.index, *exclude)
-    refuse_blind_spots(spots, [*xs, *ys, *given])
+    rests = of_separator(result, xs, ys, include=given, exclude=barred) if result else Reliance()
     smallest = smallest_separator(read, xs, ys, include=given, exclude=barred)
     found = minimal_separators(read, xs, ys, include=given, exclude=barred)
     minimal, more = first_sets(found, limit)
     trail = unblockable_trail(read, xs, ys, include=given, exclude=barred)
+    status = Status.of(smallest is not None if rests.settled else None)
     if json:
-        nodes = trail and trail.nodes
-        print_json(smallest=in_order(smallest), minimal=minimal, more=more, trail=nodes)
-    elif smallest is None:
+        nodes, basis = trail and trail.nodes, reliance_json(rests if result else None)
+        print_json(smallest=in_order(smallest), minimal=minimal, more=more, trail=nodes, **basis)
+        return status
+    if not rests.settled:
+        print("Unknown. This is only the best graph's answer:")
+    if smallest is None:
         print(f"Nothing separates {set_text(xs)} from {set_text(ys)}.")
         print(f"With all that could help given, this trail is open: {trail}")
     elif not smallest:
@@ -61,4 +76,5 @@ def separate(
     else:
         print(f"Smallest separator: {set_text(smallest)}")
         print_sets("Minimal separators", minimal, more)
-    return Status.of(smallest is not None)
+    print_reliance(rests)
+    return status

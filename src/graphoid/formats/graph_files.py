@@ -87,10 +87,17 @@ def read_with_notes(
     """A graph that is to answer questions, and its notes if it is a saved result."""
     text = read_text(path)
     with located(path):
-        draft = _draft(text, format or format_of_file(path, text))
-        if caveat := draft.caveat(kind):
-            raise InputError(caveat)
-        return draft.build(kind), draft.notes
+        return parse_with_notes(text, format or format_of_file(path, text), kind=kind)
+
+
+def parse_with_notes(
+    text: str, format: str, *, kind: str | None = None
+) -> tuple[SeparatingGraph, Sequence[Note]]:
+    """``read_with_notes``, for a file that is already read."""
+    draft = _draft(text, format)
+    if caveat := draft.caveat(kind):
+        raise InputError(caveat)
+    return draft.build(kind), draft.notes
 
 
 def parse_graph(
