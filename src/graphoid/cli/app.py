@@ -23,6 +23,7 @@ COMMANDS = (
     "query",
     "separate",
     "adjust",
+    "effect",
     "whatif",
     "blanket",
     "prove",

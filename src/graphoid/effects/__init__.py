@@ -1,0 +1,1 @@
+"""How much one variable changes another: identification, and then estimation."""

@@ -1,0 +1,83 @@
+"""The columns that an estimate needs, held in memory and split into folds."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphoid.tables.table import Column, Table
+
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+Positions: TypeAlias = NDArray[np.intp]
+
+FOLDS = 10  # each model then learns from nine tenths of the rows
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Cells by column, in an order that does not depend on the order of the source.
+
+    ``groups`` numbers the rows that are not independent of each other, if there are such.
+    """
+
+    columns: Mapping[str, Column]
+    values: Mapping[str, Floats]
+    weights: Floats
+    groups: Positions | None = None
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @cached_property
+    def folds(self) -> Positions:
+        """Each row's fold. A group stays whole."""
+        return (np.arange(len(self)) if self.groups is None else self.groups) % FOLDS
+
+    def where(self, chosen: Flags | Positions, factor: Floats | float = 1.0) -> "Rows":
+        """Some of the rows, with their weights multiplied by ``factor``."""
+        values = {name: cells[chosen] for name, cells in self.values.items()}
+        groups = None if self.groups is None else _numbered(self.groups[chosen])
+        return Rows(self.columns, values, self.weights[chosen] * factor, groups)
+
+    def mean(self, cells: Floats | Flags, among: Flags | bool = True) -> float:
+        """The weighted mean over some rows."""
+        weights = self.weights * among
+        return float(weights @ cells / weights.sum())
+
+    def units(self, among: Flags | None = None) -> int:
+        """How many independent rows or groups there are."""
+        if self.groups is None:
+            return len(self) if among is None else int(among.sum())
+        return len(np.unique(self.groups if among is None else self.groups[among]))
+
+
+def load(table: Table, names: Iterable[str], treatment: str, seed: int) -> Rows:
+    """Read some columns in full.
+
+    The rows are sorted by a random projection, within the treatment's levels if it has any. Dealing
+    them out in turn then gives balanced folds.
+    """
+    position = {column.name: at for at, column in enumerate(table.columns)}
+    columns = {name: table.columns[position[name]] for name in sorted(names)}
+    wanted = [position[name] for name in columns]
+    if len(table.sample) == table.rows:
+        cells = table.sample[:, wanted]
+    else:
+        cells = np.concatenate([c[:, wanted] for part in table.parts for c in part.chunks()])
+    rows = Rows(columns, dict(zip(columns, cells.T, strict=True)), np.ones(len(cells)))
+    rng, key = np.random.default_rng(seed), np.zeros(len(rows))
+    for values in rows.values.values():
+        low, high = np.nanmin(values), np.nanmax(values)
+        key += rng.normal() * np.nan_to_num((values - low) / (high - low or 1), nan=-1)
+    levels = [rows.values[treatment]] if columns[treatment].levels else []
+    return rows.where(np.lexsort([key, *levels]))
+
+
+def _numbered(groups: Positions) -> Positions:
+    """Number the groups from 0 in the order of their first rows, whatever their labels were."""
+    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]

@@ -1,0 +1,89 @@
+"""The terms of a regression on one variable: a line, a curve, and shapes to multiply in pairs."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial.legendre import legvander
+from scipy.interpolate import BSpline
+from scipy.special import ndtr
+
+from graphoid.effects.rows import Floats
+from graphoid.tables.table import Column
+
+SHAPES = 4  # for each variable in an interaction, which so has at most 16 terms
+_MOST_KNOTS = 14
+_OUTER_KNOT = 2.3  # in normal scores: 1% of the rows lie beyond it
+_POINT_MASS = 0.1  # a value with this share of an amount's rows, such as no income, gets a step
+_TAIL = 0.01  # cells further from these quantiles than they are from each other are pulled in
+
+
+class Terms:
+    """How one variable enters a model. It is set up from a sample of the variable's cells."""
+
+    def __init__(self, column: Column, sample: Floats) -> None:
+        seen = sample[~np.isnan(sample)]
+        self._sample, self._gaps = sample, len(seen) < len(sample)
+        self._values, counts = np.unique(seen if len(seen) else [0.0], return_counts=True)
+        self.is_amount = not column.levels and len(self._values) > 2
+        commonest = self._values[np.argsort(-counts, kind="stable")]
+        self._steps = commonest[1:]
+        if self.is_amount:
+            low, high = np.quantile(seen, [_TAIL, 1 - _TAIL])
+            self._range = (2 * low - high, 2 * high - low) if high > low else (-np.inf, np.inf)
+            self._seen = seen = np.clip(seen, *self._range)
+            self._centre, self._unit = seen.mean(), np.ptp(seen)
+            self._spread = ((seen - self._centre) / self._unit).std()  # squares could overflow
+            self._steps = commonest[: int(counts.max() > _POINT_MASS * len(seen))]
+            self._ranks = (2 * counts.cumsum() - counts) / len(seen) - 1
+
+    @property
+    def width(self) -> int:
+        """The number of columns in ``line``."""
+        return (1 if self.is_amount else len(self._steps)) + self._gaps
+
+    def line(self, cells: Floats) -> Floats:
+        """An amount in standard units, or a column for each level but one; and one for gaps."""
+        main = self._standard(cells)[:, None] if self.is_amount else cells[:, None] == self._steps
+        return np.column_stack([main, np.isnan(cells)]) if self._gaps else main.astype(float)
+
+    def curve(self, cells: Floats) -> Floats:
+        """A cubic spline, in a basis in which a ridge penalty is one on second differences."""
+        ends = self._spline.t[[0, -1]]
+        bends = self._spline(np.clip(self._standard(cells), *ends))
+        return np.column_stack([bends, cells[:, None] == self._steps])
+
+    def shapes(self, cells: Floats) -> Floats:
+        """Up to ``SHAPES`` uncorrelated columns of unit variance, the simplest first."""
+        centre, rotation = self._whitening
+        return np.asarray((self._raw_shapes(cells) - centre) @ rotation)
+
+    def _standard(self, cells: Floats) -> Floats:
+        scaled = (np.clip(cells, *self._range) - self._centre) / self._unit / self._spread
+        return np.where(np.isnan(scaled), 0.0, scaled)
+
+    @cached_property
+    def _spline(self) -> BSpline:
+        seen = self._standard(self._seen)
+        count = min(_MOST_KNOTS, round(len(seen) ** (1 / 3)))
+        knots = np.quantile(seen, ndtr(np.linspace(-_OUTER_KNOT, _OUTER_KNOT, count)))
+        knots = np.unique([seen.min(), *knots, seen.max()])
+        size = len(knots) + 2
+        bends = np.linalg.pinv(np.diff(np.eye(size), 2, axis=0))
+        ramp = np.linspace(-1, 1, size)
+        basis = np.column_stack([ramp, bends / np.linalg.norm(bends, 2) * np.sqrt(size)])
+        return BSpline(np.pad(knots, 3, "edge"), basis, 3)
+
+    def _raw_shapes(self, cells: Floats) -> Floats:
+        if not self.is_amount:
+            return np.where(cells[:, None] == self._steps[:SHAPES], 1.0, 0.0)
+        ranks = np.nan_to_num(np.interp(cells, self._values, self._ranks))
+        return np.column_stack([self._standard(cells), legvander(ranks, SHAPES)[:, 2:]])
+
+    @cached_property
+    def _whitening(self) -> tuple[Floats, Floats]:
+        raw = self._raw_shapes(self._sample)[:, : len(self._values) - 1]
+        centre = raw.mean(axis=0)
+        moments = (raw - centre).T @ (raw - centre) / len(raw) + 1e-9 * np.eye(len(centre))
+        rotation = np.linalg.inv(np.linalg.cholesky(moments)).T
+        spare = (SHAPES if self.is_amount else len(self._steps[:SHAPES])) - len(centre)
+        return np.pad(centre, (0, spare)), np.pad(rotation, ((0, spare), (0, 0)))
