@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from graphoid.cli.arguments import split_names
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed
-from graphoid.tables.request import ReadOptions
+from graphoid.tables.request import ROW_OPTIONS, ReadOptions
 
 if TYPE_CHECKING:
     from graphoid.tables.table import Covariance, Table
@@ -40,6 +40,14 @@ class TableOptions:
         The texts or numbers that mean "missing", in place of NA, ?, * and the like.
     counts
         The column that says how many times each row occurs.
+    regime
+        The column that says which experiment, site or batch a row is from.
+    time
+        The column of numbers or dates that orders the rows.
+    group
+        The column that names the patient, school or firm that several rows share.
+    weights
+        The column of sampling weights.
     rows
         The file is a correlation or covariance matrix, computed from this many rows.
     separator
@@ -61,6 +69,10 @@ class TableOptions:
     continuous: tuple[str, ...] = ()
     missing: Annotated[tuple[str, ...] | None, Parameter(allow_leading_hyphen=True)] = None
     counts: str | None = None
+    regime: str | None = None
+    time: str | None = None
+    group: str | None = None
+    weights: str | None = None
     rows: int | None = None
     separator: str | None = None
     decimal: str | None = None
@@ -88,7 +100,7 @@ class TableOptions:
             "missing": None if self.missing is None else split_names(*self.missing),
             "encoding": None if self.encoding == "utf-8" else self.encoding,
         }
-        for name in ("counts", "rows", "separator", "decimal", "header", "sheet"):
+        for name in (*ROW_OPTIONS, "rows", "separator", "decimal", "header", "sheet"):
             given[name] = getattr(self, name)
         return cast(ReadOptions, {name: said for name, said in given.items() if said is not None})
 

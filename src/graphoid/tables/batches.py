@@ -23,14 +23,15 @@ WORD = 2.0**600
 Words: TypeAlias = dict[float, str]
 Declared: TypeAlias = Literal["category", "text", "date", "compound"]
 
-_BATCH_CELLS = 2**19
-_PIECE_CELLS = 2**22
-_MOST_PIECES = 8
+_BATCH_CELLS = 2**19  # 4 MB, which stays in a core's cache
+_BATCH_ROWS = 2048  # but enough rows to repay the work that is done for each column
+_PIECE_CELLS = 2**22  # fewer are not worth a thread
+_MOST_PIECES = 8  # each has sums of its own, which take memory
 
 
 def batch_rows(columns: int) -> int:
-    """The rows in a batch: a few megabytes, but enough to repay the work done for each column."""
-    return max(2048, _BATCH_CELLS // max(columns, 1))
+    """The rows in a batch."""
+    return max(_BATCH_ROWS, _BATCH_CELLS // max(columns, 1))
 
 
 def numbered_names(count: int) -> list[str]:
@@ -42,13 +43,20 @@ def numbered_names(count: int) -> list[str]:
 class Batch:
     """Some rows. ``words`` spells the words of each column that has any.
 
-    ``origin`` and an entry of ``lines`` say where the user can find a row.
+    ``origin`` and an entry of ``lines`` say where the user can find a row. ``counts`` says how
+    often each row occurs, if that is not once.
     """
 
     cells: NDArray[Any]
     words: Mapping[int, Words]
     origin: str
     lines: range | NDArray[np.intp]
+    counts: NDArray[np.intp] | None = None
+
+    @property
+    def rows(self) -> int:
+        """The rows that the batch stands for."""
+        return len(self.cells) if self.counts is None else int(self.counts.sum())
 
     def place(self, row: int) -> str:
         """Where a row came from, such as ``data.csv, line 12``."""
@@ -110,3 +118,15 @@ class Source:
     small: bool = False
     rows: int | None = None
     orders: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+def held_source(
+    names: Sequence[str],
+    cells: NDArray[Any],
+    words: Mapping[int, Words],
+    declared: Mapping[int, Declared],
+    orders: Mapping[str, Sequence[str]],
+) -> Source:
+    """Make a source of cells in memory, whose rows are numbered from 0."""
+    batches = list(Batch(cells, words, "row", range(len(cells))).split())
+    return Source(tuple(names), hold(batches), declared, rows=len(cells), orders=orders)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from graphoid.tables.batches import WORD, Piece
-from graphoid.tables.table import Cells
+from graphoid.tables.batches import WORD, Piece, batch_rows
+from graphoid.tables.table import Cells, Positions
 from graphoid.tables.typing.kinds import Typing
 
 
@@ -48,11 +48,25 @@ class Coding:
 
 @dataclass(frozen=True)
 class CodedPart:
-    """A piece of the source, as a part of the table."""
+    """A piece of the source, as a part of the table.
+
+    ``counted`` gives the rows of a table with counts once each, and ``chunks`` repeats them.
+    """
 
     piece: Piece
     coding: Coding
 
-    def chunks(self) -> Iterator[Cells]:
+    def counted(self) -> Iterator[tuple[Cells, Positions | None]]:
         for batch in self.piece.batches():
-            yield self.coding.apply(batch.cells)
+            yield self.coding.apply(batch.cells), batch.counts
+
+    def chunks(self) -> Iterator[Cells]:
+        for cells, counts in self.counted():
+            if counts is None:
+                yield cells
+                continue
+            ends, step = counts.cumsum(), batch_rows(cells.shape[1])
+            for start in range(0, ends[-1], step):
+                yield np.repeat(
+                    cells.T, np.diff(ends.clip(start, start + step), prepend=start), 1
+                ).T

@@ -36,6 +36,9 @@ def read_table(
         cells that look like errors.
     counts
         The column that says how many times each row occurs.
+    regime, time, group, weights
+        The columns that say which experiment a row is from, when it was taken, which subject it
+        belongs to, and what its sampling weight is. They are no variables, and go to ``design``.
     rows
         Says that ``data`` is a correlation or covariance matrix, computed from this many rows.
     separator, decimal, header

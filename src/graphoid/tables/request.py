@@ -3,11 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from graphoid.core.errors import InputError, LimitError
-from graphoid.core.names import Names, as_names, listed, nearest, unknown_choice, unknown_name
+from graphoid.core.names import (
+    Names,
+    as_names,
+    listed,
+    nearest,
+    quote,
+    unknown_choice,
+    unknown_name,
+)
 
 if TYPE_CHECKING:  # the command line imports this module before it needs NumPy
     from graphoid.tables.table import Kind
@@ -15,6 +25,9 @@ if TYPE_CHECKING:  # the command line imports this module before it needs NumPy
 MAX_COLUMNS = 50_000
 MAX_LEVELS = 1_000
 MAX_COUNTED_ROWS = 100_000_000
+
+# Each of these options names a column that describes the rows, and is no variable.
+ROW_OPTIONS = ("counts", "regime", "time", "group", "weights")
 
 CATEGORICAL = "--categorical (kinds= in Python)"
 CONTINUOUS = "--continuous (kinds= in Python)"
@@ -39,6 +52,10 @@ class ReadOptions(TypedDict, total=False):
     drop: Names
     keep: Names
     counts: str | None
+    regime: str | None
+    time: str | None
+    group: str | None
+    weights: str | None
     rows: int | None
     separator: str | None
     decimal: str | None
@@ -57,6 +74,10 @@ class Request:
     drop: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     counts: str | None = None
+    regime: str | None = None
+    time: str | None = None
+    group: str | None = None
+    weights: str | None = None
     rows: int | None = None
     separator: str | None = None
     decimal: str | None = None
@@ -75,7 +96,13 @@ class Request:
             if name not in _CHECKS:
                 raise unknown_choice("option", name, [*others, *_CHECKS])
         given = {name: value for name, value in options.items() if value is not None}
-        return cls(**{name: _CHECKS[name](value) for name, value in given.items()})
+        request = cls(**{name: _CHECKS[name](value) for name, value in given.items()})
+        for (one, name), (other, same) in combinations(request.row_columns.items(), 2):
+            if name == same and (one, other) != ("regime", "group"):  # as a site may be both
+                raise InputError(
+                    f"Both {option(one)} and {option(other)} name {quote(name)}. Leave one out."
+                )
+        return request
 
     def settings(self) -> dict[str, Any]:
         """The options that were given, as JSON values that ``of`` takes back."""
@@ -90,21 +117,21 @@ class Request:
         """Whether the user wants this column even if it looks like an ID, a date or free text."""
         return name in self.keep or name in self.kinds
 
-    def wants_days(self, name: str) -> bool:
-        """Whether dates that are written as text in this column are to become numbers."""
-        return self.insists_on(name) and self.kinds.get(name) != "categorical"
+    @property
+    def row_columns(self) -> dict[str, str]:
+        """The column that each of ``ROW_OPTIONS`` names, if it was given."""
+        return {role: name for role in ROW_OPTIONS if (name := getattr(self, role)) is not None}
 
     def select(self, names: Sequence[str]) -> list[int]:
         """Check the names that the options use, and return the positions to read."""
-        counts = () if self.counts is None else (self.counts,)
-        known = set(names)
-        for name in (*self.kinds, *(self.columns or ()), *self.drop, *self.keep, *counts):
+        known, of_rows = set(names), self.row_columns.values()
+        for name in (*self.kinds, *(self.columns or ()), *self.drop, *self.keep, *of_rows):
             if name not in known:
                 raise unknown_name(name, known)
         wanted = (known if self.columns is None else set(self.columns)).difference(self.drop)
-        if not wanted.difference(counts):
+        if not wanted.difference(of_rows):
             raise InputError("The table has no columns to read.")
-        wanted = wanted.union(counts)
+        wanted = wanted.union(of_rows)
         positions = [at for at, name in enumerate(names) if name in wanted]
         if len(positions) > len(wanted):
             twice = [name for name, times in Counter(names).items() if times > 1 and name in wanted]
@@ -122,6 +149,12 @@ class Request:
 def _names(names: Any) -> tuple[str, ...]:
     """One or several. A frame's columns may be labelled by numbers."""
     return tuple(map(str, as_names(names) if isinstance(names, Iterable) else [names]))
+
+
+def _column(role: str, name: Any) -> str:
+    if not isinstance(name, str | Integral):
+        raise InputError(f"{role} is the name of one column, not a {type(name).__name__}.")
+    return str(name)
 
 
 def _kinds(kinds: Any) -> dict[str, str]:
@@ -178,7 +211,7 @@ _CHECKS: dict[str, Callable[[Any], Any]] = {
     "columns": _names,
     "drop": _names,
     "keep": _names,
-    "counts": str,
+    **{role: partial(_column, role) for role in ROW_OPTIONS},
     "rows": _rows,
     "separator": _separator,
     "decimal": _decimal,

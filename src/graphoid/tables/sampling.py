@@ -15,14 +15,19 @@ from graphoid.tables.table import Cells, Column
 Hashes = NDArray[np.uint64]
 Rows = NDArray[np.intp]
 
-_SORTED_AT_ONCE = 2**22
-_SIEVE = np.uint64(2**22 - 1)
+_SORTED_AT_ONCE = 2**22  # hashes, which take 32 MB
+_SIEVE = np.uint64(2**22 - 1)  # so many flags rule out nearly all hashes that were not drawn
+_SAMPLE_CELLS = 2_000_000  # are quick to work on
+_SAMPLE_ROWS = 20_000  # show a tail or a weak curve, so a wide table keeps these,
+_MOST_CELLS = 50_000_000  # unless they take more than 400 MB,
+_FEWEST_ROWS = 2_000  # and these in any case
 
 
 def sample_size(columns: int) -> int:
     """The most rows that a table keeps."""
     columns = max(columns, 1)
-    return max(2_000, min(max(20_000, 2_000_000 // columns), 50_000_000 // columns))
+    wanted = max(_SAMPLE_ROWS, _SAMPLE_CELLS // columns)
+    return max(_FEWEST_ROWS, min(wanted, _MOST_CELLS // columns))
 
 
 def column_salts(names: Sequence[str], used: Collection[int]) -> Hashes:
@@ -33,15 +38,18 @@ def column_salts(names: Sequence[str], used: Collection[int]) -> Hashes:
     return salts
 
 
-def draw(hashes: Sequence[Sequence[Hashes]], size: int) -> tuple[list[Rows], Rows]:
-    """Draw rows, given the hashes of each batch of each piece.
+def draw(
+    hashes: Sequence[Sequence[Hashes]], counts: Rows | None, size: int
+) -> tuple[list[Rows], Rows]:
+    """Draw rows, given the hashes of each batch of each piece, and perhaps each row's count.
 
     Returns the rows to fetch from each piece, and where each drawn row is among those fetched.
     """
     every = [batch for piece in hashes for batch in piece]
-    rows = sum(map(len, every))
+    rows = sum(map(len, every)) if counts is None else int(counts.sum())
     rng = np.random.default_rng(0)
-    drawn = _at_ranks(every, np.sort(rng.choice(rows, size, replace=False, shuffle=False)), rows)
+    ranks = np.sort(rng.choice(rows, size, replace=False, shuffle=False))
+    drawn = _at_ranks(every, counts, ranks, rows)
     wanted, copies = np.unique(drawn, return_counts=True)
     sieve = np.zeros(_SIEVE + 1, dtype=np.bool_)
     sieve[(wanted & _SIEVE).view(np.int64)] = True
@@ -61,9 +69,13 @@ def draw(hashes: Sequence[Sequence[Hashes]], size: int) -> tuple[list[Rows], Row
     return fetch, rng.permutation(np.repeat(fetched_at, copies))
 
 
-def _at_ranks(batches: Sequence[Hashes], ranks: Rows, rows: int) -> Hashes:
+def _at_ranks(batches: Sequence[Hashes], counts: Rows | None, ranks: Rows, rows: int) -> Hashes:
     """The hashes at sorted ranks, sorting one share of them at a time to save memory."""
     mask = np.uint64(2 ** (rows // _SORTED_AT_ONCE).bit_length() - 1)
+    if counts is not None:
+        hashes = np.concatenate(batches)
+        order = np.lexsort((hashes, hashes & mask))
+        return hashes[order[counts[order].cumsum().searchsorted(ranks, side="right")]]
     found, start = [], 0
     for share in range(mask + 1):
         shares = [batch[batch & mask == share] for batch in batches] if mask else batches
@@ -100,8 +112,11 @@ def stacked(blocks: Sequence[Cells], order: Rows) -> Cells:
     return out
 
 
-def canonical_order(cells: Cells, columns: Sequence[Column]) -> Rows:
-    """Sort rows by the column whose name is first, and ties by the next, as far as is needed."""
+def canonical_order(cells: Cells, columns: Sequence[Column], last: Sequence[Cells | Rows]) -> Rows:
+    """Sort rows by the column whose name is first, and ties by the next, as far as is needed.
+
+    The values in ``last`` break the ties that remain.
+    """
     key, span = np.zeros(len(cells), dtype=np.int64), 1
     for at in sorted(range(len(columns)), key=lambda at: columns[at].name):
         column, values = columns[at], cells[:, at]
@@ -117,7 +132,7 @@ def canonical_order(cells: Cells, columns: Sequence[Column]) -> Rows:
             span = len(first)
             if span == len(cells) or _ties_are_copies(cells, first[key]):
                 break
-    return np.argsort(key)
+    return np.lexsort([*last, key]) if last else np.argsort(key)
 
 
 def _ties_are_copies(cells: Cells, leader: Rows) -> bool:

@@ -3,17 +3,17 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import lru_cache
 from hashlib import blake2b
+from typing import Literal
 
 import numpy as np
 
 from graphoid.tables.batches import HUGE, WORD, Words
-from graphoid.tables.request import MAX_LEVELS
+from graphoid.tables.request import MAX_LEVELS, Request
 from graphoid.tables.table import Cells
 
 # Texts that mean "missing", in lower case. A spreadsheet writes an error where a formula failed.
@@ -31,20 +31,28 @@ NON_ANSWERS = frozenset(
 # And these only among numbers.
 NUMBER_MARKERS = MARKERS | NON_ANSWERS | {"none", "-", "--", "–", "—", ".."}
 
+DAY = 86_400  # seconds
+MOST_WORDS = 2 * MAX_LEVELS  # told apart in a variable, as several may spell one level
+EXACT = 2**53  # a float tells the whole numbers below this apart
+LONGEST_WORD = 1_000  # characters. A longer text is prose, and only its start is kept.
+_LONGEST_NUMBER = 400  # characters, which is enough for any float written in full
+
 _AMOUNT = re.compile(r"([-+]?)[$€£¥]?\s?([-+]?[\d.,][\d.,'’\s]*(?:[eE][-+]?\d+)?)\s?([$€£¥%]?)")
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(?:(?:,\d\d)*[,'’\s]\d{3})+(?:\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(?:[.'’\s]\d{3})+(?:,\d*)?"),
 }
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,16}")
+_GUARDED = re.compile(r"'+[=+\-@\s]")
 _DOUBTFUL = re.compile(r"[-+]?\d{1,3},\d{3}")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[ap]m)?\s?(?:z|utc|[-+]\d\d:?\d*)?"
-_DAY = (
+_DATE = (
     r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){1,2}|(?:19|20)\d\d-(?:0\d|1[012])"
     rf"|(?:[a-z]+,? )?(?:\d\d?[-. ]+{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?)[-, ]+(?:\d\d){{1,2}}"
 )
 CLOCK = re.compile(_CLOCK, re.IGNORECASE)
-DATE = re.compile(rf"(?:{_DAY})(?:[t, ]+{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
+DATE = re.compile(rf"(?:{_DATE})(?:[t, ]+{_CLOCK})?|{_CLOCK}", re.IGNORECASE)
 
 
 def parse_number(text: str, decimal: str | None) -> float | None:
@@ -52,6 +60,8 @@ def parse_number(text: str, decimal: str | None) -> float | None:
 
     If the decimal mark is not known it is a point, but ``1,200`` is too doubtful to be a number.
     """
+    if len(text) > _LONGEST_NUMBER:
+        return None
     if decimal is None:
         return None if _DOUBTFUL.fullmatch(text) else parse_number(text, ".")
     text = text.replace("−", "-")
@@ -77,15 +87,14 @@ def is_number(text: str) -> bool:
     return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
 
-def _parse_days(text: str) -> float | None:
+def parse_days(text: str) -> float | None:
     """Days since 1970, for dates with the year first, which can be read in only one way."""
     with suppress(ValueError):
         moment = datetime.fromisoformat(f"{text}-01" if len(text) == 7 else text.replace("/", "-"))
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / 86_400
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() / DAY
     return None
 
 
-@lru_cache(maxsize=4096)
 def _word_value(word: str) -> float:
     digest = blake2b(word.encode(errors="surrogatepass"), digest_size=6).digest()
     return WORD * (1 + (1 + int.from_bytes(digest)) / 2**49)
@@ -93,33 +102,64 @@ def _word_value(word: str) -> float:
 
 @dataclass(frozen=True)
 class Spelling:
-    """How one column's text is read. With ``dates``, a date is a number of days."""
+    """How one column's text is read, which depends on its ``use``.
+
+    In a ``variable``, words are told apart only until there are too many for a category. ``days``
+    is the same, but a date is a number. In ``times`` and ``labels`` all words are told apart, and
+    in ``labels`` even ``07`` is a word, since it is not ``7``.
+    """
 
     decimal: str | None = None
-    dates: bool = False
+    use: Literal["variable", "days", "times", "labels"] = "variable"
 
     def values(self, texts: Iterable[str], count: int) -> tuple[Cells, Words]:
         """The value of each of ``count`` distinct texts, and then NaN, which position -1 picks.
 
-        Once there are too many words for a category, all the rest share the value ``WORD``.
+        The words that are not told apart share the value ``WORD``.
         """
         values = np.full(count + 1, WORD)
         values[-1] = math.nan
         words: Words = {}
+        most = math.inf if self.use in ("times", "labels") else MOST_WORDS
         for at, raw in enumerate(texts):
             text = raw.strip()
-            number = parse_number(text, self.decimal) if text else math.nan
-            if number is None and self.dates:
-                number = _parse_days(text)
+            number = self._number(text) if text else math.nan
             if number is None:
-                text = unicodedata.normalize("NFC", text)
+                text = unicodedata.normalize("NFC", unguarded(text))
                 number = _word_value(text)
-                words[number] = text
-                if len(words) > 2 * MAX_LEVELS:
-                    words[WORD] = text
+                words[number] = text[:LONGEST_WORD]
+                if len(words) > most:
+                    words[WORD] = words[number]
                     break
             values[at] = number
         return values, words
+
+    def _number(self, text: str) -> float | None:
+        if self.use == "labels":
+            whole = text.removesuffix(".0")
+            return float(whole) if _WHOLE.fullmatch(whole) and abs(int(whole)) < EXACT else None
+        number = parse_number(text, self.decimal)
+        return parse_days(text) if number is None and self.use == "days" else number
+
+
+def spelling_of(name: str, request: Request, decimal: str | None) -> Spelling:
+    """How to read the text of a column."""
+    if name in (request.regime, request.group):
+        return Spelling(decimal, "labels")
+    if name == request.time:
+        return Spelling(decimal, "times")
+    days = request.insists_on(name) and request.kinds.get(name) != "categorical"
+    return Spelling(decimal, "days" if days else "variable")
+
+
+def spellings(names: Sequence[str], request: Request, decimal: str | None) -> tuple[Spelling, ...]:
+    """How to read the text of each named column."""
+    return tuple(spelling_of(name, request, decimal) for name in names)
+
+
+def unguarded(text: str) -> str:
+    """Take off the apostrophe that keeps a spreadsheet from running a text such as ``=1+1``."""
+    return text[1:] if _GUARDED.match(text) else text
 
 
 def shown(number: float) -> str:

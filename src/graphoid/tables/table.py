@@ -1,7 +1,7 @@
 """A table as the statistics see it: typed columns, and rows that can be read again."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
@@ -13,6 +13,7 @@ Kind: TypeAlias = Literal["continuous", "categorical"]
 
 # Rows by columns. A category is the position of its level, and a missing cell is NaN.
 Cells: TypeAlias = NDArray[np.float64]
+Positions: TypeAlias = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,36 @@ class Part(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
+class Design:
+    """What is known of each row, in the order of the source, which is that of ``Table.parts``.
+
+    ``columns`` names the source's column for each of the options that were given. ``regimes`` are
+    positions in ``regime_labels``, and ``groups`` count from 0. Neither depends on the order of the
+    rows. ``times`` are days since 1970 if they are ``dated``. No time occurs twice in one of the
+    ``series``, which are the groups, or each group's regimes if its times start again in them.
+    ``sampled`` says which of the rows each row of ``Table.sample`` is.
+    """
+
+    columns: Mapping[str, str]
+    sampled: Positions
+    regimes: Positions | None = None
+    regime_labels: tuple[str, ...] = ()
+    groups: Positions | None = None
+    times: NDArray[np.float64] | None = None
+    dated: bool = False
+    series: Positions | None = None
+    weights: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     """Typed rows.
 
     ``names`` lists every node of the result: the ``columns``, and those that carry no information
     and so stay isolated. ``sample`` holds all the rows if they are few, and otherwise a uniform
     draw. Neither its rows nor their order depend on the order of the source's rows or columns.
+    ``parts`` give all the rows in the source's order, and ``sequence`` holds the first of them,
+    unless the rows came with counts and so have no order.
     """
 
     names: tuple[str, ...]
@@ -52,6 +77,8 @@ class Table:
     parts: tuple[Part, ...]
     notes: tuple[Note, ...] = ()
     kept: tuple[str, ...] = ()  # the columns in which no cell is to be doubted
+    design: Design | None = None
+    sequence: Cells = field(default_factory=lambda: np.empty((0, 0)))
 
 
 @dataclass(frozen=True, eq=False)

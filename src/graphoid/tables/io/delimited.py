@@ -81,7 +81,8 @@ class Delimited:
             above = csv.reader(stream, delimiter=self._delimiter, skipinitialspace=True)
             list(islice(above, layout.skip))
             line = above.line_num + 1
-            numeric = set() if layout.decimal == "," else set(self.wanted)
+            uses = zip(self.wanted, self.spellings, strict=True)
+            numeric = {at for at, how in uses if how.use != "labels" and how.decimal != ","}
             for block in self._blocks(stream):
                 frame = self._parse(block, numeric, line)
                 if self.wanted != tuple(range(self._width)):

@@ -16,12 +16,12 @@ from graphoid.tables.batches import Batch, Source, batch_rows
 from graphoid.tables.io.delimited import Delimited, read_head
 from graphoid.tables.io.layout import find_layout
 from graphoid.tables.io.matrix import refuse_matrix_text
-from graphoid.tables.io.polars_frames import declared_orders, declared_types, frame_cells, spellings
+from graphoid.tables.io.polars_frames import declared_orders, declared_types, frame_cells
 from graphoid.tables.io.records import Record
 from graphoid.tables.io.streams import File
 from graphoid.tables.request import Request
 from graphoid.tables.sampling import sample_size
-from graphoid.tables.spelling import Spelling
+from graphoid.tables.spelling import Spelling, spellings
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _UNREAD = (

@@ -3,7 +3,6 @@
 import math
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import date, time
 from typing import Any, NamedTuple
 
@@ -11,11 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphoid.core.errors import InputError
-from graphoid.tables.batches import Batch, Declared, Source, Words, hold, numbered_names
+from graphoid.tables.batches import Declared, Source, Words, held_source, numbered_names
 from graphoid.tables.request import Request
-from graphoid.tables.spelling import Spelling
-
-_ORIGIN = "row"
+from graphoid.tables.spelling import EXACT, Spelling, spelling_of
 
 
 class _Read(NamedTuple):
@@ -43,17 +40,6 @@ def open_frame(data: Any, request: Request) -> Source:
     )
 
 
-def held_source(
-    names: Sequence[str],
-    cells: NDArray[Any],
-    words: Mapping[int, Words],
-    declared: Mapping[int, Declared],
-) -> Source:
-    """Make a source of cells in memory, whose rows are numbered from 0."""
-    batches = list(Batch(cells, words, _ORIGIN, range(len(cells))).split())
-    return Source(tuple(names), hold(batches), declared, rows=len(cells))
-
-
 def _open_array(data: Any, request: Request) -> Source:
     if isinstance(data, np.ndarray) and data.dtype.names:
         return _open_columns(data.dtype.names, [data[name] for name in data.dtype.names], request)
@@ -71,7 +57,7 @@ def _open_array(data: Any, request: Request) -> Source:
         return _open_columns(names, list(array.T), request)
     wanted = request.select(names)
     cells = array if len(wanted) == len(names) else array[:, wanted]
-    return held_source([names[at] for at in wanted], cells, {}, {})
+    return held_source([names[at] for at in wanted], cells, {}, {}, {})
 
 
 def _open_pandas(frame: Any, request: Request) -> Source:
@@ -79,8 +65,9 @@ def _open_pandas(frame: Any, request: Request) -> Source:
     wanted = request.select(names)
     if len(wanted) < len(names):
         frame, names = frame.iloc[:, wanted], [names[at] for at in wanted]
-    if all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(frame.dtypes)):
-        return held_source(names, frame.to_numpy(), {}, {})
+    numeric = all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(frame.dtypes))
+    if numeric and not request.row_columns:
+        return held_source(names, frame.to_numpy(), {}, {}, {})
     return _gather(names, [column for _, column in frame.items()], request)
 
 
@@ -94,7 +81,7 @@ def _gather(names: Sequence[str], columns: Sequence[Any], request: Request) -> S
     words: dict[int, Words] = {}
     declared: dict[int, Declared] = {}
     for at, (name, column) in enumerate(zip(names, columns, strict=True)):
-        spelling = Spelling(request.decimal, request.wants_days(name))
+        spelling = spelling_of(name, request, request.decimal)
         read = _series if hasattr(column, "factorize") else _sequence
         values, spelt, said = read(column, spelling)
         if at == 0:
@@ -113,7 +100,7 @@ def _gather(names: Sequence[str], columns: Sequence[Any], request: Request) -> S
         for name, column in zip(names, columns, strict=True)
         if getattr(getattr(column, "dtype", None), "ordered", False)
     }
-    return replace(held_source(names, cells, words, declared), orders=orders)
+    return held_source(names, cells, words, declared, orders)
 
 
 def _series(series: Any, spelling: Spelling) -> _Read:
@@ -122,7 +109,9 @@ def _series(series: Any, spelling: Spelling) -> _Read:
         labels = dtype.categories.tolist()
         values, words = spelling.values(map(str, labels), len(labels))
         return _Read(values[series.array.codes], words, "category")
-    if dtype.kind in "fiu":
+    if dtype.name.startswith("period"):
+        return _series(series.dt.start_time, spelling)
+    if dtype.kind in "fiu" and not _are_long_labels(series, spelling):
         return _Read(series.to_numpy(np.float64, na_value=np.nan))
     if dtype.kind == "M":
         return _sequence(series.to_numpy("datetime64[us]"), spelling)
@@ -141,7 +130,7 @@ def _sequence(column: Any, spelling: Spelling) -> _Read:
     if array.ndim != 1:
         raise InputError(f"A column must be a sequence of cells, but one has shape {array.shape}.")
     kind = array.dtype.kind
-    if kind in "fiu":
+    if kind in "fiu" and not _are_long_labels(array, spelling):
         return _Read(np.ma.filled(array.astype(np.float64), np.nan))
     if kind == "b" and not np.ma.isMaskedArray(array):
         return _coded(array.astype(np.intp), [False, True], spelling)
@@ -153,7 +142,8 @@ def _sequence(column: Any, spelling: Spelling) -> _Read:
     if kind == "c":
         return _Read(np.full(len(array), np.nan), declared="compound")
     cells = (array.astype(str) if kind == "S" else array).tolist()
-    if kind == "O" and set(map(type, cells)) <= {int, float, np.float64, type(None)}:
+    plain = kind == "O" and set(map(type, cells)) <= {int, float, np.float64, type(None)}
+    if plain and spelling.use != "labels":
         return _Read(np.array(cells, dtype=np.float64))
     positions: dict[Any, int] = {}
     try:
@@ -162,6 +152,12 @@ def _sequence(column: Any, spelling: Spelling) -> _Read:
         positions.clear()
         codes = [positions.setdefault(str(cell), len(positions)) for cell in cells]
     return _coded(np.array(codes, dtype=np.intp), list(positions), spelling)
+
+
+def _are_long_labels(numbers: Any, spelling: Spelling) -> bool:
+    """Whether whole numbers are labels that floats would not tell apart."""
+    whole = spelling.use == "labels" and numbers.dtype.kind != "f"
+    return bool(whole and (abs(numbers) >= EXACT).any())
 
 
 def _coded(codes: NDArray[np.intp], distinct: list[Any], spelling: Spelling) -> _Read:

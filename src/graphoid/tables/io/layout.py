@@ -11,7 +11,7 @@ from graphoid.core.notes import Note
 from graphoid.tables.batches import numbered_names
 from graphoid.tables.io.records import Record, ragged
 from graphoid.tables.request import Request, option
-from graphoid.tables.spelling import NUMBER_MARKERS, is_number, parse_number
+from graphoid.tables.spelling import NUMBER_MARKERS, is_number, parse_number, unguarded
 
 _LOOKED_AT = 60  # columns, when judging what a row is
 _RULE = re.compile(r"[-=:+–—]*")
@@ -55,7 +55,7 @@ def find_layout(records: Sequence[Record], separator: str, request: Request, fil
             text = f"Line {skip} of {file} looks like units or a rule, and was skipped."
             notes.append(Note("subheading", text))
         # pandas, too, calls a column without a name "Unnamed: 0"
-        names = [name or f"Unnamed: {at}" for at, name in enumerate(header)]
+        names = [unguarded(name) or f"Unnamed: {at}" for at, name in enumerate(header)]
         least = max(at for at, name in enumerate(header) if name) + 1
     else:
         names, body, skip, least = numbered_names(width), [first, *body], start, width

@@ -152,8 +152,9 @@ def _completed(cells: Cells) -> Cells:
 
 def covariance(names: Sequence[str], cells: Cells, rows: int, request: Request) -> Covariance:
     """Check a matrix, complete it, and keep the variables that were asked for."""
-    if request.counts or "categorical" in request.kinds.values():
-        raise InputError("A correlation or covariance matrix has no counts or categories.")
+    if request.row_columns or "categorical" in request.kinds.values():
+        lacks = next(map(option, request.row_columns), "categories")
+        raise InputError(f"A correlation or covariance matrix has no rows, and so no {lacks}.")
     cells = _completed(cells)
     wanted = request.select(names)
     names, cells = [names[at] for at in wanted], cells[np.ix_(wanted, wanted)]

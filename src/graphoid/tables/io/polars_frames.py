@@ -1,17 +1,15 @@
 """Turning polars frames into batches. Arrow data and every kind of file arrive through here."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from graphoid.core.errors import InputError
-from graphoid.tables.batches import HUGE, Declared, Source, Words
-from graphoid.tables.io.frames import held_source
+from graphoid.tables.batches import HUGE, Declared, Source, Words, held_source
 from graphoid.tables.request import Request
-from graphoid.tables.spelling import Spelling
+from graphoid.tables.spelling import DAY, EXACT, Spelling, spellings
 from graphoid.tables.table import Cells
 
 
@@ -31,15 +29,7 @@ def open_polars(data: Any, request: Request) -> Source:
     frame = data.collect() if isinstance(data, pl.LazyFrame) else data
     declared = declared_types(frame.dtypes)
     cells, words = frame_cells(frame, spellings(wanted, request, request.decimal))
-    return replace(
-        held_source(wanted, cells, words, declared), orders=declared_orders(frame.schema)
-    )
-
-
-def spellings(names: Sequence[str], request: Request, decimal: str | None) -> tuple[Spelling, ...]:
-    """How to read the text of each named column."""
-    plain, dated = Spelling(decimal), Spelling(decimal, dates=True)
-    return tuple(dated if request.wants_days(name) else plain for name in names)
+    return held_source(wanted, cells, words, declared, declared_orders(frame.schema))
 
 
 def declared_types(dtypes: Sequence[pl.DataType]) -> dict[int, Declared]:
@@ -80,12 +70,14 @@ def frame_cells(frame: pl.DataFrame, how: Sequence[Spelling]) -> tuple[Cells, di
     cells = np.empty(frame.shape, order="F")
     words: dict[int, Words] = {}
     for at, (column, dtype) in enumerate(zip(frame.iter_columns(), dtypes, strict=True)):
-        if dtype.is_numeric() or dtype == pl.Null:
+        long = how[at].use == "labels" and dtype.is_integer() and (column.abs() >= EXACT).any()
+        if (dtype.is_numeric() and not long) or dtype == pl.Null:
             cells[:, at] = column.cast(pl.Float64).to_numpy()
         elif dtype in (pl.Date, pl.Datetime):
-            cells[:, at] = column.dt.epoch("ms").to_numpy() / 86_400_000
+            cells[:, at] = column.dt.epoch("ms").to_numpy() / (1000 * DAY)
         elif dtype in (pl.Duration, pl.Time):
-            cells[:, at] = column.cast(pl.Duration("us")).cast(pl.Float64).to_numpy() / 1e6
+            seconds = column.cast(pl.Duration("us")).cast(pl.Float64).to_numpy() / 1e6
+            cells[:, at] = seconds / DAY if dtype == pl.Time and how[at].use == "times" else seconds
         elif _is_compound(dtype):
             cells[:, at] = np.nan
         else:
@@ -103,6 +95,8 @@ def _read_text(text: pl.Series, spelling: Spelling, out: Cells) -> Words:
     if spelling.decimal == ",":
         plain = plain.str.replace_many([".", ","], ["_", "."])
     out[:] = plain.cast(pl.Float64, strict=False).to_numpy()
+    if spelling.use == "labels":
+        out[:] = np.nan
     left = np.flatnonzero(~(np.abs(out) < HUGE) & text.is_not_null().to_numpy())
     if not len(left):
         return {}

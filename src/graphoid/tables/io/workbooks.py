@@ -12,10 +12,11 @@ from graphoid.tables.batches import Batch, Source, hold
 from graphoid.tables.io.delimited import without_filler
 from graphoid.tables.io.layout import find_layout, footer_length
 from graphoid.tables.io.matrix import refuse_matrix_text
-from graphoid.tables.io.polars_frames import frame_cells, spellings
+from graphoid.tables.io.polars_frames import frame_cells
 from graphoid.tables.io.records import Record
 from graphoid.tables.io.streams import File
 from graphoid.tables.request import Request, option
+from graphoid.tables.spelling import spellings
 
 _HEAD_ROWS = 200
 

@@ -106,12 +106,12 @@ def _usual_markers(tally: Tally, has_blanks: bool) -> set[float]:
     has_numbers = tally.numbers is None or bool(tally.numbers)
     usual = NUMBER_MARKERS if has_numbers and len(others) <= 1 else MARKERS
     found = {text: value for value, text in tally.texts.items() if text.lower() in usual}
-    if others and not has_numbers and ((has_blanks and len(found) == 1) or _are_places(others)):
+    if others and not has_numbers and ((has_blanks and len(found) == 1) or are_places(others)):
         found.pop("NA", None)
     return set(found.values())
 
 
-def _are_places(texts: Collection[str]) -> bool:
+def are_places(texts: Collection[str]) -> bool:
     """Sales regions or two-letter codes, but not genotypes such as ``AA`` and ``AG``."""
     codes = all(re.fullmatch("[A-Z]{2}", text) for text in texts)
     return not _REGIONS.isdisjoint(texts) or (codes and len(set("".join(texts))) > 4)

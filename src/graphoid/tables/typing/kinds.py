@@ -57,6 +57,8 @@ def draft_roles(source: Source, profile: Profile, request: Request) -> Draft:
             roles[at] = "compound"
         elif declared == "date" and not request.insists_on(source.names[at]):
             roles[at] = "date"
+    for at in profile.ignored:
+        roles[at] = "described"
     run: Role = "id" if roles.count("run") <= _MOST_IDS else "continuous"
     return Draft([run if role == "run" else role for role in roles], known)
 

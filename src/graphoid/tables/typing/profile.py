@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,11 +12,12 @@ from graphoid.core.errors import InputError
 from graphoid.core.names import quote
 from graphoid.tables.batches import HUGE, WORD, Batch, Words
 from graphoid.tables.request import MAX_LEVELS
+from graphoid.tables.spelling import MOST_WORDS
 from graphoid.tables.table import Cells
 
 # More distinct numbers than this, not all of them whole, are measurements.
 FEW_FRACTIONS = 20
-_GLANCE = 64
+_GLANCE = 64  # rows of a batch, which show that of most measurements
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Tally:
         self.total += other.total
         self.repeats += other.repeats
         self.word_cells += other.word_cells
-        if len(self.words) <= 2 * MAX_LEVELS:
+        if len(self.words) <= MOST_WORDS:
             self.words.update(other.words)
             self.texts |= other.texts
             self.places |= {v: place for v, place in other.places.items() if v not in self.places}
@@ -61,11 +62,14 @@ class Profile:
     """The rows, each column's blanks, and a tally of each column that is not plain measurements.
 
     A column is ``measured`` once it has shown many fractions, and then only its words are tallied.
-    That never happens to those marked ``categorical``.
+    That never happens to those marked ``categorical``. The ``ignored`` ones are no variables.
     """
 
-    def __init__(self, names: Sequence[str], categorical: NDArray[np.bool_]) -> None:
+    def __init__(
+        self, names: Sequence[str], categorical: NDArray[np.bool_], ignored: Collection[int]
+    ) -> None:
         self.names = names
+        self.ignored = ignored
         self.categorical = categorical
         self.rows = 0
         self.blanks = np.zeros(len(names), dtype=np.int64)
@@ -74,12 +78,14 @@ class Profile:
 
     def add(self, batch: Batch) -> None:
         """Take in more rows."""
-        self.rows += len(batch.cells)
+        self.rows += batch.rows
         self._count_blanks(batch)
         undecided = np.flatnonzero(~(self.measured | self.categorical))
         if len(undecided):
             self.measured[undecided] = _many_fractions(batch.cells[:_GLANCE, undecided])
-        for at in sorted({*np.flatnonzero(~self.measured).tolist(), *batch.words}):
+        for at in sorted(
+            {*np.flatnonzero(~self.measured).tolist(), *batch.words}.difference(self.ignored)
+        ):
             self._merge(at, self._tally(batch, at))
 
     def absorb(self, other: "Profile") -> None:
@@ -103,7 +109,10 @@ class Profile:
         if not len(odd):
             return
         cells = batch.cells if len(odd) == len(self.names) else batch.cells[:, odd]
-        self.blanks[odd] += np.count_nonzero(np.isnan(cells), axis=0)
+        blank = np.isnan(cells)
+        self.blanks[odd] += (
+            np.count_nonzero(blank, axis=0) if batch.counts is None else batch.counts @ blank
+        )
         if numeric := [place for place, at in enumerate(odd.tolist()) if at not in batch.words]:
             unusable = np.abs(cells if len(numeric) == len(odd) else cells[:, numeric]) >= HUGE
             if unusable.any():
@@ -114,6 +123,9 @@ class Profile:
     def _tally(self, batch: Batch, at: int) -> Tally:
         column = batch.cells[:, at]
         values, counts = _distinct(column[column >= WORD] if self.measured[at] else column)
+        if batch.counts is not None:
+            seen = np.isin(column, values)
+            counts = np.bincount(values.searchsorted(column[seen]), batch.counts[seen]).astype(int)
         split = int(values.searchsorted(WORD))
         tally = Tally()
         if split:
@@ -126,8 +138,8 @@ class Profile:
             tally.word_cells = int(counts[split:].sum())
             tally.words = _counter(values[split:], counts[split:])
             tally.texts = {value: batch.words[at][value] for value in tally.words}
-            seen = self.tallies[at].places if at in self.tallies else {}
-            if len(seen) <= 2 * MAX_LEVELS and (new := tally.words.keys() - seen.keys()):
+            placed = self.tallies[at].places if at in self.tallies else {}
+            if len(placed) <= MOST_WORDS and (new := tally.words.keys() - placed.keys()):
                 tally.places = _first_places(batch, column, new)
         return tally
 

@@ -9,13 +9,23 @@ import numpy as np
 from graphoid.core.errors import LimitError
 from graphoid.core.names import quote
 from graphoid.tables.request import MAX_LEVELS, Request, option
-from graphoid.tables.spelling import DATE
+from graphoid.tables.spelling import DATE, LONGEST_WORD
 from graphoid.tables.table import Kind
 from graphoid.tables.typing.facts import FEW_LEVELS, MOSTLY, Facts
 from graphoid.tables.typing.strays import are_strays, have_one_unit, spoils_numbers, stray_word
 
+# "padding" is an empty column without a name, and "described" one that an option gave a role.
 Unused: TypeAlias = Literal[
-    "constant", "empty", "padding", "id", "subject", "date", "text", "mixed", "compound"
+    "constant",
+    "empty",
+    "padding",
+    "id",
+    "subject",
+    "date",
+    "text",
+    "mixed",
+    "compound",
+    "described",
 ]
 # The other columns settle these. "codes" may be categories or amounts, "repeated" numbers may be
 # subjects' IDs or amounts, and a "run" of consecutive numbers may be row IDs or ranks.
@@ -66,6 +76,8 @@ def column_role(facts: Facts, request: Request) -> Role:
         return "constant"
     if asked == "continuous":
         return "continuous"
+    if not insisted and LONGEST_WORD in map(len, facts.texts):
+        return "text"
     if not insisted and (reason := _identifier(facts)):
         return reason
     if not (asked or facts.ordered or facts.declared == "category") and spoils_numbers(facts):
