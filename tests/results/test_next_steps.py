@@ -54,6 +54,11 @@ def learned(data=TABLE, knowledge=KNOWN, **options):
     return replace(result, settings={**result.settings, **options})
 
 
+def json_command(step):
+    _, command, *rest = shlex.split(step.command)
+    return [command, "--json", *rest]
+
+
 def codes(result):
     return [step.code for step in result.next_steps]
 
@@ -64,7 +69,7 @@ def test_every_command_runs_on_the_same_table(data, cli, options, changes, expec
     assert codes(result) == expected
     for step in result.next_steps:
         assert str(step).endswith(f": {step.command}")
-        ran = cli(*shlex.split(step.command)[1:], "--json")
+        ran = cli(*json_command(step))
         assert ran.status == (3 if step.code == "interview" else 0), ran.err
         Path("again.json").write_text(ran.out)
         again = gd.read_result("again.json")
@@ -100,10 +105,10 @@ def test_statements_are_left_out_where_a_pag_would_refuse_them(data, cli):
 
 
 def test_the_interview_is_offered_until_it_is_finished(data, cli, monkeypatch):
-    command = learned(**READING).next_steps[0].command
+    command = json_command(learned(**READING).next_steps[0])
     for keys, status, expected in [("\nq\n", 3, ["interview"]), ("\n?\n?\n", 0, [])]:
         monkeypatch.setattr(sys, "stdin", io.StringIO(keys))
-        ran = cli(*shlex.split(command)[1:], "-o", "again.json", "--json")
+        ran = cli(*command, "-o", "again.json")
         assert (ran.status, codes(gd.read_result("again.json"))) == (status, expected)
     assert json.loads(ran.out)["directed"] == []
 
@@ -136,3 +141,17 @@ def test_options_saved_in_format_1_give_the_same_commands(data):
     result = learned(**READING)
     old = replace(result, settings={**result.settings, **{k: repr(v) for k, v in READING.items()}})
     assert old.next_steps == result.next_steps
+
+
+def test_a_settled_graph_leads_to_an_effect(data, cli):
+    Path(KNOWN).write_text("a -> b -> grade\n")
+    for source, options in [(TABLE, READING), (data, {"drop": READING["drop"]})]:
+        result = learned(source, structure="dag", **options)
+        evidence = (replace(each, firm=each.a == "a") for each in result.evidence)
+        step = replace(result, evidence=tuple(evidence)).next_steps[-1]
+        assert step.text == "To estimate how much a changes b"
+        if source is data:
+            estimate = eval(step.command, {"gd": gd, "data": data}).estimate
+        else:
+            estimate = json.loads(cli(*json_command(step)).out)["estimate"]
+        assert estimate == pytest.approx(1, abs=0.2)

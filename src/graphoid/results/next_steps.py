@@ -47,7 +47,7 @@ def next_steps(result: "ResultData") -> tuple[NextStep, ...]:
     rerun = Rerun(result.settings)
     if piped := result.settings.get("data") == "-":
         rerun = rerun.changed(data="table.csv")
-    sources = _dependent_rows, _hidden_causes, _rejected_fit, _unsure_directions, _few_rows
+    sources = _dependent_rows, _hidden_causes, _rejected_fit, _unsure_directions, _few_rows, _effect
     steps: dict[str, NextStep] = {}
     for step in chain.from_iterable(source(result, rerun) for source in sources):
         text = step.text + " (first save the table as table.csv)" * piped
@@ -128,3 +128,16 @@ def _few_rows(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]:
     ):
         text = "The rows are few. To see which links survive when half of them are left out"
         yield NextStep("bootstrap", text, rerun.changed(bootstrap=_HALF_SAMPLES).learn())
+
+
+def _effect(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]:
+    """The strongest firm arrow whose cause has no unsure link, so that its effect is identified."""
+    if result.fit.holds is False or result.structure not in ("polytree", "dag"):
+        return
+    unsure = {name for link in unsure_links(result) for name in link}
+    outcomes = {column.name for column in result.columns if len(column.levels) <= 2}
+    arrows = [e for e in result.evidence if e.firm and e.a not in unsure and e.b in outcomes]
+    best = max(arrows, key=lambda each: each.strength or 0, default=None)
+    if best and best.strength and (command := rerun.effect(best.a, best.b)):
+        text = f"To estimate how much {quote(best.a)} changes {quote(best.b)}"
+        yield NextStep("effect", text, command)

@@ -13,6 +13,8 @@ from typing import Any, Self
 _DEFAULTS = {"structure": "auto", "seed": 0, "bootstrap": 0, "penalty": 1}
 _NO_OPTIONS = frozenset({"data", "knowledge", "knowledge lines", "answers", "version"})
 _OBJECTS = frozenset({"score", "test"})  # options that only Python can give
+_OF_THE_GRAPH = ("structure", "bootstrap", "penalty", "score")  # which an effect does without
+_NO_EFFECT = ("rows", "regime", "time", "group", "weights")  # which an effect does not take
 _LONGEST_KNOWLEDGE = 200  # characters that a call spells out, and still reads as one line
 
 
@@ -41,12 +43,19 @@ class Rerun:
 
     def learn(self) -> str:
         """The command that learns the graph."""
-        files = self._knowledge_files
-        if len(files) > 1:  # only the interview reads two, and it asks nothing twice
+        if (
+            len(self._knowledge_files) > 1
+        ):  # only the interview reads two, and it asks nothing twice
             return self.interview()
-        if self._in_shell:
-            return self._shell("learn", [self._table], knowledge=next(iter(files), None))
-        return self._python("learn", [], next(iter(files), None))
+        return self._on_table("learn", [])
+
+    def effect(self, treatment: str, outcome: str) -> str | None:
+        """The command that estimates an effect, or None if it could not take the same inputs."""
+        if len(self._knowledge_files) > 1 or any(map(self.settings.get, _NO_EFFECT)):
+            return None
+        return self.changed(**dict.fromkeys(_OF_THE_GRAPH))._on_table(
+            "effect", [treatment, outcome]
+        )
 
     def interview(self) -> str:
         """The command that starts or resumes the interview about the table."""
@@ -85,12 +94,18 @@ class Rerun:
         objects = self._has_knowledge_object or _OBJECTS & self._options.keys()
         return bool(self.settings.get("data")) and not objects
 
-    def _shell(self, command: str, paths: list[str], **files: str | None) -> str:
-        words = ["graphoid", command]
-        words += (f"./{path}" if path.startswith("-") and path != "-" else path for path in paths)
-        for name, value in (files | self._options).items():
-            words += _flags(name, value) if value is not None else ()
-        return shlex.join(words)
+    def _on_table(self, command: str, names: list[str]) -> str:
+        file = next(iter(self._knowledge_files), None)
+        if self._in_shell:
+            return self._shell(command, [self._table, *names], knowledge=file)
+        return self._python(command, names, file)
+
+    def _shell(self, command: str, positional: list[str], **files: str | None) -> str:
+        given = ((n, value) for n, value in (files | self._options).items() if value is not None)
+        flags = [word for name, value in given for word in _flags(name, value)]
+        if any(word.startswith("-") for word in positional):  # or it would be read as an option
+            return shlex.join(["graphoid", command, *flags, "--", *positional])
+        return shlex.join(["graphoid", command, *positional, *flags])
 
     def _python(self, function: str, positional: list[str], file: str | None) -> str:
         data = self.settings.get("data")
