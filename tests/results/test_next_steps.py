@@ -133,7 +133,7 @@ def test_dependent_rows_come_first_and_nothing_crowds_out_the_interview(data):
     )
     result = replace(learned(**READING), notes=notes, fit=REJECTED)
     assert codes(result) == ["group", "pag", "interview"]
-    assert result.next_steps[0].command.endswith("--group 'ward no'")
+    assert "--group 'ward no'" in result.next_steps[0].command
     assert "group" not in codes(replace(result, settings={**result.settings, "group": "ward no"}))
 
 
@@ -155,3 +155,10 @@ def test_a_settled_graph_leads_to_an_effect(data, cli):
         else:
             estimate = json.loads(cli(*json_command(step)).out)["estimate"]
         assert estimate == pytest.approx(1, abs=0.2)
+
+
+def test_a_subjects_id_is_offered_as_the_group(data):
+    visits = data.with_columns(patient=pl.int_range(400) // 8)
+    steps = {step.code: step.command for step in gd.learn(visits).next_steps}
+    assert steps["group"] == "gd.learn(data, group='patient')"
+    assert "time" not in steps

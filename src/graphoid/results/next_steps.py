@@ -70,12 +70,14 @@ def unsure_links(result: "ResultData") -> list[Pair]:
 
 
 def _dependent_rows(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]:
-    """A note that suspects time or groups names the column, and the option that takes it."""
+    """Such a note names the likely column first, and in its text the option that takes it."""
     for note in result.notes:
-        for option, text in _ROW_OPTIONS.items():
-            if note.names and f"--{option}" in note.text and not result.settings.get(option):
+        if note.code not in ("dependent-rows", "subject") or not note.names:
+            continue
+        for option in [each for each in _ROW_OPTIONS if f"--{each}" in note.text] or _ROW_OPTIONS:
+            if not result.settings.get(option):
                 command = rerun.changed(**{option: note.names[0]}).learn()
-                yield NextStep(option, text.format(quote(note.names[0])), command)
+                yield NextStep(option, _ROW_OPTIONS[option].format(quote(note.names[0])), command)
 
 
 def _hidden_causes(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]:
