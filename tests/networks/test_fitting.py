@@ -36,6 +36,21 @@ def test_complete_rows_give_the_shares_and_least_squares():
     assert sd[0] == pytest.approx(np.std(data.c - line(data.b), ddof=2))
 
 
+def test_a_sparse_table_borrows_from_the_parents_one_by_one():
+    rng = np.random.default_rng(0)
+    data = {f"p{i}": rng.integers(2, size=600) for i in range(9)}
+    data["y"] = rng.random(600) < 0.2 + 0.6 * data["p0"]
+    network = gd.fit_network(gd.Dag((f"p{i}", "y") for i in range(9)), data)
+    assert network.mean("y", do={"p0": 1}) == pytest.approx(0.8, abs=0.07)  # a third are unseen
+
+
+def test_an_exact_sum_is_no_curve():
+    a, b = np.random.default_rng(0).normal(size=(2, 300))
+    network = gd.fit_network(gd.Dag([("a", "s"), ("b", "s")]), {"a": a, "b": b, "s": a + b})
+    assert network.notes == ()
+    assert network.mean("a", {"s": 3, "b": 1}) == pytest.approx(2)
+
+
 def assert_is_clinic(network, scale):
     truth = clinic()
     assert network.levels == truth.levels
@@ -94,10 +109,21 @@ def test_what_the_form_cannot_hold_gets_a_note():
     rng = np.random.default_rng(0)
     x, u, v = rng.normal(size=500), rng.random(500) < 0.5, rng.random(500) < 0.5
     data = {"x": x, "y": x * x + rng.normal(size=500), "u": u, "v": u & v, "w": v, "one": [1] * 500}
-    edges = [("x", "y"), ("u", "w"), ("v", "w"), ("one", "x")]
+    data["wild"] = np.append(rng.normal(size=499), 999)
+    edges = [("y", "wild"), ("x", "y"), ("u", "w"), ("v", "w"), ("one", "x")]
     notes = {note.code: note.names for note in gd.fit_network(gd.Dag(edges), data).notes}
     assert (notes["curved"], notes["unseen-combinations"]) == (("y",), ("w",))
-    assert notes["left-out"] == ("one",)
+    assert (notes["left-out"], notes["outlier"]) == (("one",), ("wild",))
+
+
+def test_a_missing_code_that_learning_knew_is_not_forgotten_in_silence():
+    data = {"x": np.append(np.random.default_rng(0).normal(size=90), [-99] * 10)}
+    table = gd.read_table(data, missing=-99)
+    result = gd.Result(gd.Dag(nodes="x"), "dag", gd.Fit(True, 0.5), columns=table.columns, rows=100)
+    assert "read-otherwise" in {note.code for note in gd.fit_network(result, data).notes}
+    assert gd.fit_network(result, data, missing=-99).mean("x") == pytest.approx(
+        data["x"][:90].mean()
+    )
 
 
 @pytest.mark.parametrize(

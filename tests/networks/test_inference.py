@@ -104,6 +104,38 @@ def test_past_the_memory_limit_the_stated_error_holds(make, oracle, monkeypatch)
     assert 0.8 < np.sqrt(np.mean(np.square(scores))) < 1.25
 
 
+@pytest.mark.parametrize("make", [of_tables, of_lines])
+def test_rare_evidence_is_sampled_by_chains(make, monkeypatch):
+    rng = np.random.default_rng(0)
+    network = make(random_dag(40, 2, rng), rng)
+    row = network.sample(1).row(0, named=True)
+    given = {name: row[name] for name in network.variables[1::2]}
+    do = {"X0": row["X0"]}
+    expected = network.marginals(given, do)
+    monkeypatch.setattr(exact, "MOST_CELLS", 1)
+    monkeypatch.setattr(sampling, "_MOST_CELLS", 1)
+    monkeypatch.setattr(sampling, "_BATCH_ROWS", 1)  # too few for likelihood weighting
+    monkeypatch.setattr(sampling, "_MOST_CHAINS", 200)
+    answer = network.marginals(given, do)
+    assert 0 < answer.error < 0.05
+    for name, errors in answer.errors.items():
+        assert answer[name] == pytest.approx(expected[name], abs=5 * max(errors.values()) + 1e-9)
+
+
+def test_chains_that_cannot_mix_give_no_answer(monkeypatch):
+    monkeypatch.setattr(exact, "MOST_CELLS", 1)
+    monkeypatch.setattr(sampling, "_MOST_CELLS", 1)
+    monkeypatch.setattr(sampling, "_BATCH_ROWS", 1)
+    rare = np.array([[1 - 1e-9, 1e-9], [1 - 1e-8, 1e-8]])
+    network = BayesianNetwork(
+        dict.fromkeys("abc", ("no", "yes")),
+        {"a": (), "b": ("a",), "c": ("b",)},
+        {"a": np.array([0.5, 0.5]), "b": np.eye(2), "c": rare},
+    )
+    with pytest.raises(gd.Undetermined, match="too rare"):
+        network.marginals({"c": "yes"})
+
+
 @pytest.mark.parametrize(
     ("given", "is_exact"),
     [

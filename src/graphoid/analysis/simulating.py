@@ -10,15 +10,13 @@ import numpy as np
 import polars as pl
 
 from graphoid.core._runtime.forks import require_working_polars
-from graphoid.core.errors import InputError, LimitError
+from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike, read_text
 from graphoid.formats.graph_files import format_of_file
 from graphoid.graphs.dag import Dag
 from graphoid.networks.files import read_network
 from graphoid.stats.simulation import sampling as simulation
 from graphoid.stats.simulation.farm import FARM, sample_farm
-
-MOST_CELLS = 500_000_000
 
 
 class Simulation(NamedTuple):
@@ -54,7 +52,7 @@ def simulate(
         raise InputError("A polytree's degree is fixed by its size. Choose the source dag.")
     rng = np.random.default_rng(seed)
     if source in ("polytree", "dag"):
-        _check_size(rows, variables)
+        simulation.check_size(rows, variables)
         if source == "dag":
             graph = simulation.random_dag(variables, degree, rng)
         else:
@@ -66,7 +64,7 @@ def simulate(
     if (variables, degree, noise, curved, categorical) != (10, 3.0, "gaussian", False, 0.0):
         raise InputError(f"Only rows and seed apply to {source}. The rest shape a polytree or dag.")
     if source == "farm":
-        _check_size(rows, len(FARM.nodes))
+        simulation.check_size(rows, len(FARM.nodes))
         return Simulation(pl.DataFrame(sample_farm(rows, rng), FARM.nodes, orient="row"), FARM)
     if not Path(source).expanduser().exists() or format_of_file(source, read_text(source)) != "bif":
         raise InputError(
@@ -91,8 +89,3 @@ def _check_options(
         raise InputError(f"There is no noise {noise!r}. Choose from {', '.join(kinds)}.")
     if curved not in (True, False):
         raise InputError(f"curved must be True or False, not {curved!r}.")
-
-
-def _check_size(rows: int, variables: int) -> None:
-    if rows * variables > MOST_CELLS:
-        raise LimitError(f"A simulated table can have {MOST_CELLS:,} cells. Ask for fewer rows.")

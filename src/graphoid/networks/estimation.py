@@ -26,6 +26,11 @@ MOST_TERM_CELLS = 10**8  # rows times terms, which are held as one matrix
 # The imaginary rows that may be added to each row of a table. The most is small, because smoothing
 # also shrinks effects. The least keeps an unseen level possible.
 _PRIOR_ROWS = np.array([0.01, 0.03, 0.1, 0.3, 1.0, 3.0])
+# With fewer rows than this to each of its own, a table is smoothed toward what the parents do one by
+# one. That keeps their effects, so it may be stronger.
+_SPARSE_ROWS = 10
+_SPARSE_PRIOR_ROWS = np.append(_PRIOR_ROWS, [10, 30])
+_LEAST_SHARE = 0.1  # of its overall share, that a level keeps there: a straight line may pass zero
 _LEAST_NOISE = 1e-6  # of an amount's spread, so that an exact sum still has a density
 _LOG_ODDS_SD = 10.0  # of the prior on a standardised slope, which keeps separated levels finite
 
@@ -38,7 +43,7 @@ def estimate(
     if 0 < math.prod(shape) <= MOST_TABLE_CELLS and len(parents) <= MOST_PARENTS:
         cells = combination(levels, (*parents, name), values, rows)
         counts = np.bincount(cells, minlength=math.prod(shape)).reshape(-1, shape[-1])
-        return _table(counts).reshape(shape)
+        return _table(counts, levels, parents).reshape(shape)
     if rows * max(count_terms(levels, parents), shape[-1]) > MOST_TERM_CELLS:
         raise LimitError(
             f"The equation of {quote(name)} has too many terms or levels for {rows:,} rows: their "
@@ -66,28 +71,48 @@ def estimate(
     changes, variances, gain = _by_group(design[:, :width], residuals, group, groups, variance)
     if not settled and gain <= (groups * (width + 1) - len(weights) - 1) * math.log(rows) / 2:
         return shared  # by the BIC
-    every = np.indices([len(levels[parent]) for parent in by]).reshape(len(by), groups)
-    indicators = terms(levels, by, dict(zip(by, every, strict=True)), groups)[:, 1:]
     separate = shared.weights[:, :width] + changes @ restore[:width, :width].T
-    separate[:, 0] += indicators @ shared.weights[0, width:]
+    separate[:, 0] += _every_term(levels, by)[:, 1:] @ shared.weights[0, width:]
     return Regression(by, separate, np.maximum(np.sqrt(variances), floor))
 
 
-def _table(counts: Ints) -> Floats:
+def _table(counts: Ints, levels: Levels, parents: Sequence[str]) -> Floats:
     """The posterior mean under a Dirichlet prior, centred on the variable's overall shares.
 
     The prior's strength is the one that makes the counts likeliest, so a table that is all but
     deterministic is hardly smoothed.
     """
     totals, overall = counts.sum(axis=1), counts.sum(axis=0) + _PRIOR_ROWS[0]
-    shares, (seen, level) = overall / overall.sum(), np.nonzero(counts)
-    prior = _PRIOR_ROWS[:, None]
-    cells = special.gammaln(prior * shares[level] + counts[seen, level])
-    cells -= special.gammaln(prior * shares[level])
+    centre, strengths = np.broadcast_to(overall / overall.sum(), counts.shape), _PRIOR_ROWS
+    affordable = len(counts) * count_terms(levels, parents) <= 10 * MOST_TABLE_CELLS
+    if len(parents) > 1 and totals.sum() < _SPARSE_ROWS * len(counts) and affordable:
+        centre, strengths = (
+            _additive(counts, _every_term(levels, parents), centre),
+            _SPARSE_PRIOR_ROWS,
+        )
+    seen, prior = np.nonzero(counts), strengths[:, None]
+    imagined = prior * centre[seen]
+    cells = special.gammaln(imagined + counts[seen]) - special.gammaln(imagined)
     rows = special.gammaln(prior) - special.gammaln(prior + totals[totals > 0])
-    strength = _PRIOR_ROWS[np.argmax(cells.sum(axis=1) + rows.sum(axis=1))]
-    table: Floats = (counts + strength * shares) / (totals[:, None] + strength)
+    strength = strengths[np.argmax(cells.sum(axis=1) + rows.sum(axis=1))]
+    table: Floats = (counts + strength * centre) / (totals[:, None] + strength)
     return table
+
+
+def _additive(counts: Ints, design: Floats, overall: Floats) -> Floats:
+    """Shares to which each parent adds its own part, by ridge regression."""
+    totals = counts.sum(axis=1, keepdims=True)
+    gram = design.T @ (totals * design) + _SPARSE_ROWS * np.eye(design.shape[1])
+    changes = design @ np.linalg.solve(gram, design.T @ (counts - totals * overall))
+    shares: Floats = np.maximum(overall + changes, _LEAST_SHARE * overall)
+    shares /= shares.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _every_term(levels: Levels, names: Sequence[str]) -> Floats:
+    """The terms of each combination of these categories."""
+    every = np.indices([len(levels[name]) for name in names]).reshape(len(names), -1)
+    return terms(levels, names, dict(zip(names, every, strict=True)), every.shape[1])
 
 
 def _standardise(design: Floats) -> Floats:
@@ -149,7 +174,7 @@ def _logistic(design: Floats, outcome: Ints, start: Floats) -> Floats:
     return weights.reshape(start.shape)
 
 
-def bend(residuals: Floats, amounts: Sequence[Floats], design: Floats) -> float:
+def bend(outcome: Floats, residuals: Floats, amounts: Sequence[Floats], design: Floats) -> float:
     """The share of a regression's residual variance that squares and cubes would explain.
 
     It is 0 unless the BIC would take them.
@@ -159,5 +184,7 @@ def bend(residuals: Floats, amounts: Sequence[Floats], design: Floats) -> float:
     wider = np.column_stack([design, *powers])
     _standardise(wider)
     left, rows = _least_squares(wider, residuals)[1], len(residuals)
-    kept = max(float(left @ left / (residuals @ residuals or 1)), 1e-12)
+    if residuals.std() <= _LEAST_NOISE * outcome.std() or rows < 2 * wider.shape[1]:
+        return 0.0
+    kept = max(float(left @ left / (residuals @ residuals)), 1e-12)
     return 1 - kept if -rows * math.log(kept) > len(powers) * math.log(rows) else 0.0

@@ -1,6 +1,6 @@
 """``fit_network``: from a graph and a table to a network that answers questions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Unpack
 
@@ -10,22 +10,19 @@ from graphoid.core._runtime.kernels import Floats
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed
-from graphoid.core.network import Network, Regression
 from graphoid.core.notes import Note
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.graph import Graph, not_a_graph
-from graphoid.networks.estimation import bend
-from graphoid.networks.mechanisms import amount_parents, combination, line, terms
 from graphoid.networks.missing import fit_mechanisms
 from graphoid.networks.network import BayesianNetwork
+from graphoid.networks.values import check_whole
+from graphoid.networks.weaknesses import weaknesses
 from graphoid.results.data import ResultData
 from graphoid.tables.reading import read_requested
-from graphoid.tables.request import ReadOptions, Request
+from graphoid.tables.request import ReadOptions, Request, option
 from graphoid.tables.table import Table
 
 MOST_CELLS = 50_000_000  # held for fitting: 400 MB. A larger table is sampled.
-_CHECKED_ROWS = 20_000  # enough to see a curve that matters
-_CURVED = 0.05  # of the unexplained variance. A slighter curve hardly moves a mean.
 
 
 class _Structure(NamedTuple):
@@ -49,12 +46,15 @@ def fit_network(
     directions, and are remembered as unsure. ``data`` and ``reading`` are as for ``read_table``.
     ``seed`` matters only if cells are missing or the table is sampled.
     """
+    check_whole("seed", seed, 0)
     structure, request = _structure(graph), Request.of(reading, ["seed"])
     if not isinstance(data, Table):
         request = _narrowed(request, graph, structure.dag)
     if not isinstance(table := read_requested(data, request), Table):
         raise InputError("A network needs the rows themselves: a covariance matrix has no means.")
     dag, notes = _usable(structure.dag, table)
+    if isinstance(graph, ResultData):
+        notes += _read_otherwise(graph, table)
     rng = np.random.default_rng(seed)
     cells = _cells(table, dag.nodes, rng)
     levels = {column.name: column.levels for column in table.columns}
@@ -71,7 +71,7 @@ def fit_network(
             if not levels[name]
         },
         rows=rows,
-        notes=(*table.notes, *structure.notes, *notes, *_weaknesses(network, cells)),
+        notes=(*table.notes, *structure.notes, *notes, *weaknesses(network, cells)),
     )
 
 
@@ -113,8 +113,11 @@ def _structure(source: Graph | ResultData) -> _Structure:
 
 def _narrowed(request: Request, source: Graph | ResultData, dag: Dag) -> Request:
     """Read the graph's columns alone, all of them, and with the kinds that learning found."""
-    columns = source.columns if isinstance(source, ResultData) else ()
-    kinds = {column.name: column.kind for column in columns if column.name in dag.index}
+    kinds = {}
+    if isinstance(source, ResultData):  # a rating that it took for an amount keeps its levels
+        ratings = {name for note in source.notes if note.code == "ratings" for name in note.names}
+        wanted = dag.index.keys() - ratings
+        kinds = {column.name: column.kind for column in source.columns if column.name in wanted}
     return replace(
         request,
         kinds=kinds | dict(request.kinds),
@@ -139,6 +142,21 @@ def _usable(dag: Dag, table: Table) -> tuple[Dag, list[Note]]:
     return kept, [Note("left-out", text, tuple(idle))]
 
 
+def _read_otherwise(result: ResultData, table: Table) -> list[Note]:
+    """A code such as -99 that was missing for learning must not become a value now."""
+    earlier = {column.name: column.missing for column in result.columns}
+    fewer = [
+        column.name for column in table.columns if column.missing < earlier.get(column.name, 0)
+    ]
+    if not fewer or result.rows != table.rows:
+        return []
+    text = (
+        f"Fewer cells of {listed(fewer)} are missing now than when the graph was learned. "
+        f"If a code such as -99 means missing, name it again with {option('missing')}."
+    )
+    return [Note("read-otherwise", text, tuple(fewer))]
+
+
 def _cells(table: Table, names: Sequence[str], rng: np.random.Generator) -> dict[str, Floats]:
     """The columns, with all their rows if those fit in memory."""
     places = {column.name: at for at, column in enumerate(table.columns)}
@@ -153,36 +171,3 @@ def _cells(table: Table, names: Sequence[str], rng: np.random.Generator) -> dict
         cells[:, low:high] = chunk[np.ix_(chosen[low:high] - start, wanted)].T
         start += len(chunk)
     return dict(zip(names, cells, strict=True))
-
-
-def _weaknesses(network: Network, cells: Mapping[str, Floats]) -> Iterator[Note]:
-    """Say where the answers rest on the form of a mechanism more than on the data."""
-    curved, unseen = [], []
-    for name, parents in network.parents.items():
-        family = {member: cells[member] for member in (*parents, name)}
-        known = np.flatnonzero(~np.any([np.isnan(each) for each in family.values()], axis=0))
-        if name in network.tables:
-            values = {parent: family[parent][known] for parent in parents}
-            seen = np.count_nonzero(
-                np.bincount(combination(network.levels, parents, values, len(known)))
-            )
-            unseen += [name] * bool(seen < network.tables[name][..., 0].size)
-        elif isinstance(network.equations[name], Regression) and len(known):
-            known = known[:: -(-len(known) // _CHECKED_ROWS)]
-            values = {member: column[known] for member, column in family.items()}
-            residuals = values[name] - line(network, name, values, len(known))[0]
-            amounts = [values[parent] for parent in amount_parents(network, name)]
-            design = terms(network.levels, parents, values, len(known))
-            curved += [name] * bool(amounts and bend(residuals, amounts, design) > _CURVED)
-    if curved:
-        text = (
-            f"The network fits straight lines, but the data show a curve for {listed(curved)}. "
-            "Transform the columns, or cut the parents into categories."
-        )
-        yield Note("curved", text, tuple(curved))
-    if unseen:
-        text = (
-            f"No row has some combinations of the parents of {listed(unseen)}. "
-            "For those, the variable's overall shares stand in."
-        )
-        yield Note("unseen-combinations", text, tuple(unseen))

@@ -1,6 +1,6 @@
 """Gibbs sampling of the missing cells of many rows at once, in a network of any kinds."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,14 @@ def relevant_cells(
     return relevant
 
 
+def pooled(averages: Floats, is_amount: bool) -> Floats:
+    """Pool the averages of the chains along the first axis."""
+    found: Floats = averages.mean(axis=0)
+    if is_amount:
+        found[..., 1] = np.sqrt((averages[..., 1] ** 2).mean(axis=0) + averages[..., 0].var(axis=0))
+    return found
+
+
 class Chains:
     """A chain for each row. ``values`` starts as ``cells``, in which a missing cell is NaN.
 
@@ -50,11 +58,39 @@ class Chains:
             v: np.nan_to_num(cells[v]) if missing[v].any() else cells[v] for v in missing
         }
 
-    def start(self, network: Network) -> None:
+    def _start(self, network: Network) -> None:
         """Draw each gap given its parents alone."""
         for name, rows in self.gaps.items():
             family = self._family(network, name, rows)
             self.values[name][rows] = draw(network, name, family, len(rows), self._rng)
+
+    def averages(self, network: Network, names: Collection[str], sweeps: int) -> dict[str, Floats]:
+        """Start afresh, and average what ``redraw`` expects over some sweeps, after a burn-in."""
+        self._start(network)
+        for _ in range(sweeps // 2):
+            origins = self.sweep(network)  # taken off, or a large mean would swamp the spread
+        sums = {name: np.zeros_like(origins[name]) for name in names}
+        for _ in range(sweeps):
+            expected = self.sweep(network)
+            for name, total in sums.items():
+                if network.levels[name]:
+                    total += expected[name] / sweeps
+                else:
+                    shift = expected[name][:, 0] - origins[name][:, 0]
+                    total += np.column_stack([shift, shift**2 + expected[name][:, 1] ** 2]) / sweeps
+        for name, total in sums.items():
+            if not network.levels[name]:
+                total[:, 1] = np.sqrt(np.maximum(total[:, 1] - total[:, 0] ** 2, 0))
+                total[:, 0] += origins[name][:, 0]
+        return sums
+
+    def impossible(self, network: Network, names: Iterable[str]) -> Flags:
+        """The rows in which one of these tables gives the present values probability zero."""
+        never = np.zeros_like(next(iter(self.relevant.values())))
+        for name in network.tables.keys() & names:
+            logs = log_density(network, name, self.values, len(never))
+            never |= np.isinf(logs) & self.relevant[name]
+        return never
 
     def sweep(self, network: Network) -> dict[str, Floats]:
         """Redraw every gap."""

@@ -13,9 +13,7 @@ from graphoid.graphs.dag import Dag
 from graphoid.graphs.walks import reachable
 from graphoid.networks.answers import Marginals
 from graphoid.networks.exact import Engine, Impossible, reduced_engine, whole_engine
-from graphoid.networks.sampling import weighted
-
-_FEWEST_ROWS = 100  # effective rows. With fewer, the standard error itself cannot be trusted.
+from graphoid.networks.sampling import FEWEST_ROWS, sampled
 
 
 class Inference:
@@ -99,11 +97,11 @@ class Inference:
         """Sample the free targets, and put the errors in ``answer``."""
         network, wanted = self._network, set(acting)
         order = [name for name in self.graph.order if name in wanted]
-        found, errors, rows = weighted(network, order, fixed, free, np.random.default_rng(seed))
-        if rows < _FEWEST_ROWS:
+        found, errors, rows = sampled(network, order, fixed, free, np.random.default_rng(seed))
+        if rows < FEWEST_ROWS:
             raise Undetermined(
                 "This question needs sampling, and the evidence is impossible or too rare for it: "
-                f"the draws were worth {rows:.0f} rows, and {_FEWEST_ROWS} are needed. "
+                f"the draws were worth {rows:.0f} rows, and {FEWEST_ROWS} are needed. "
                 "Give less evidence, or ask about fewer variables."
             )
         answer.errors = {

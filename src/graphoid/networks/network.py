@@ -4,14 +4,13 @@ import warnings
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphoid.core._runtime.kernels import Floats
-from graphoid.core.errors import InputError, LimitError
+from graphoid.core.errors import InputError
 from graphoid.core.names import Names, as_names, listed, quote
 from graphoid.core.network import Network
 from graphoid.core.notes import Note
@@ -22,13 +21,12 @@ from graphoid.networks.inference import Inference
 from graphoid.networks.prediction import predictions
 from graphoid.networks.sampling import forward
 from graphoid.networks.unsure import UnsureArrowWarning, doubt_note, doubts
-from graphoid.networks.values import check_variable, coded, number_of, read_cells
+from graphoid.networks.values import check_variable, check_whole, coded, number_of, read_cells
+from graphoid.stats.simulation.sampling import check_size
 from graphoid.tables.request import ReadOptions, Request
 
 if TYPE_CHECKING:
     import polars as pl
-
-MOST_SAMPLED_CELLS = 500_000_000
 
 Settings: TypeAlias = Mapping[str, object] | None
 
@@ -107,12 +105,9 @@ class BayesianNetwork(Network):
         """Draw a table. The same seed gives the same table."""
         import polars as pl
 
-        _check_whole("rows", rows, 1)
-        _check_whole("seed", seed, 0)
-        if int(rows) * len(self.variables) > MOST_SAMPLED_CELLS:
-            raise LimitError(
-                f"A simulated table can have {MOST_SAMPLED_CELLS:,} cells. Ask for fewer rows."
-            )
+        check_whole("rows", rows, 1)
+        check_whole("seed", seed, 0)
+        check_size(int(rows), len(self.variables))
         done = coded(self, do, "do")
         self._doubt(done, self.variables, stacklevel=3)
         values = forward(self, self.graph.order, done, rows, np.random.default_rng(seed))
@@ -145,7 +140,7 @@ class BayesianNetwork(Network):
 
     def _predictions(self, data: Any, variable: str, seed: int, reading: ReadOptions) -> Floats:
         check_variable(self, variable)
-        _check_whole("seed", seed, 0)
+        check_whole("seed", seed, 0)
         cells = read_cells(self, data, Request.of(reading, ["seed"]), variable)
         engine, rng = self._inference.engine, np.random.default_rng(seed)
         found = predictions(self, self.graph, engine, cells, variable, rng)
@@ -163,7 +158,7 @@ class BayesianNetwork(Network):
         seen, done = coded(self, given, "given"), coded(self, do, "do")
         if both := sorted(seen.keys() & done.keys()):
             raise InputError(f"Both given and do name {listed(both)}. Keep one of them.")
-        _check_whole("seed", seed, 0)
+        check_whole("seed", seed, 0)
         targets = self.variables
         if variables is not None:
             for name in (targets := tuple(dict.fromkeys(as_names(variables)))):
@@ -198,8 +193,3 @@ class BayesianNetwork(Network):
             f"<BayesianNetwork categories={len(self.levels) - amounts:,} amounts={amounts:,} "
             f"arrows={len(self.edges):,} unsure={len(self.unsure):,}>"
         )
-
-
-def _check_whole(name: str, value: object, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number from {least}, not {value!r}.")

@@ -4,17 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Flags, Floats, Ints
+from graphoid.core._runtime.kernels import Flags, Floats
 from graphoid.core.network import Logistic, Network
 from graphoid.graphs.dag import Dag
 from graphoid.networks.exact import Engine, Impossible
-from graphoid.networks.gibbs import Chains, relevant_cells
-from graphoid.networks.mechanisms import log_density
+from graphoid.networks.gibbs import Chains, pooled, relevant_cells
 
 # A few rows get several chains each, which costs little and makes their answers more precise.
 _CHAINS = 2000
-_BURN_IN = 50
-_SWEEPS = 200
+_SWEEPS = 200  # if they mix well, the error is a tenth of the spread or less
 
 
 def predictions(
@@ -39,7 +37,7 @@ def predictions(
             graph, {name: column[rows] for name, column in cells.items()}, rng, [target]
         )
         found[rows] = chains.redraw(network, target)
-        _blank_impossible(network, chains, (target, *graph.children(target)), found, rows)
+        found[rows[chains.impossible(network, graph.children(target))]] = np.nan
     if engine and len(rows := np.flatnonzero(pending)):
         values = np.column_stack([np.where(relevant[v], cells[v], 0)[rows] for v in engine.index])
         active = np.column_stack([relevant[name][rows] for name in engine.index])
@@ -56,7 +54,8 @@ def predictions(
         copies = max(1, _CHAINS // len(rows))
         repeated = {name: np.tile(column[rows], copies) for name, column in cells.items()}
         chains = Chains(graph, repeated, rng, [target])
-        found[rows] = _averaged(network, chains, target, copies)
+        averages = chains.averages(network, [target], _SWEEPS)[target]
+        found[rows] = pooled(averages.reshape(copies, len(rows), -1), not network.levels[target])
     return found
 
 
@@ -75,29 +74,3 @@ def _lacks_blanket(
         if not network.levels[target] and isinstance(network.equations.get(child), Logistic):
             lacking |= relevant[child]
     return lacking
-
-
-def _blank_impossible(
-    network: Network, chains: Chains, names: tuple[str, ...], found: Floats, rows: Ints
-) -> None:
-    """The chains drew a value of probability zero only where there was no other."""
-    for name in network.tables.keys() & names:
-        never = np.isinf(log_density(network, name, chains.values, len(rows)))
-        found[rows[never & chains.relevant[name]]] = np.nan
-
-
-def _averaged(network: Network, chains: Chains, target: str, copies: int) -> Floats:
-    chains.start(network)
-    for _ in range(_BURN_IN):
-        centre = chains.sweep(network)[target]
-    if network.levels[target]:
-        total = sum(chains.sweep(network)[target] for _ in range(_SWEEPS))
-        shares: Floats = np.reshape(total, (copies, -1, centre.shape[1])).mean(axis=0) / _SWEEPS
-        return shares
-    origin = centre[:, 0].reshape(copies, -1).mean(axis=0)  # or a large mean would swamp the spread
-    shift, square = np.zeros((2, len(origin)))
-    for _ in range(_SWEEPS):
-        mean, sd = chains.sweep(network)[target].T.reshape(2, copies, -1)
-        shift += (mean - origin).mean(axis=0) / _SWEEPS
-        square += ((mean - origin) ** 2 + sd**2).mean(axis=0) / _SWEEPS
-    return np.column_stack([origin + shift, np.sqrt(np.maximum(square - shift**2, 0))])

@@ -1,7 +1,7 @@
 """From what users write, in a question or a table, to a network's levels and amounts."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,12 @@ def coded(network: Network, settings: Mapping[str, object] | None, role: str) ->
     if not hasattr(settings, "items"):
         raise InputError(f"{role} gives each variable its value, as in {{'smoke': 'yes'}}.")
     return {name: code(network, name, value) for name, value in settings.items()}
+
+
+def check_whole(name: str, value: object, least: int) -> None:
+    """Refuse a count or a seed that is no whole number, or is too small."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number from {least}, not {value!r}.")
 
 
 def check_variable(network: Network, name: object) -> None:

@@ -5,12 +5,20 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from graphoid.core._runtime.kernels import Floats, Ints
-from graphoid.core.errors import InputError
+from graphoid.core.errors import InputError, LimitError
 from graphoid.graphs.dag import Dag
 
 Noise: TypeAlias = Literal["gaussian", "student", "exponential", "uniform"]
 
+MOST_CELLS = 500_000_000
+
 _CURVES = (np.square, np.sin, np.tanh)
+
+
+def check_size(rows: int, variables: int) -> None:
+    """Refuse a table that is too large to draw."""
+    if rows * variables > MOST_CELLS:
+        raise LimitError(f"A simulated table can have {MOST_CELLS:,} cells. Ask for fewer rows.")
 
 
 def _named(edges: list[tuple[int, int]], size: int, rng: np.random.Generator) -> Dag:
