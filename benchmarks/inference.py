@@ -20,7 +20,7 @@ import graphoid as gd
 from graphoid.core.network import Regression
 from graphoid.stats.simulation.sampling import random_polytree
 
-QUESTIONS = 9
+QUESTIONS = 21
 
 
 def timed(work, *arguments):

@@ -26,8 +26,8 @@ MOST_TERM_CELLS = 10**8  # rows times terms, which are held as one matrix
 # The imaginary rows that may be added to each row of a table. The most is small, because smoothing
 # also shrinks effects. The least keeps an unseen level possible.
 _PRIOR_ROWS = np.array([0.01, 0.03, 0.1, 0.3, 1.0, 3.0])
-# With fewer rows than this to each of its own, a table is smoothed toward what the parents do one by
-# one. That keeps their effects, so it may be stronger.
+# With fewer rows than this to each combination, a table is smoothed toward what the parents do one
+# by one. That keeps their effects, so it may be stronger.
 _SPARSE_ROWS = 10
 _SPARSE_PRIOR_ROWS = np.append(_PRIOR_ROWS, [10, 30])
 _LEAST_SHARE = 0.1  # of its overall share, that a level keeps there: a straight line may pass zero

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import accumulate, chain
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Flags, Floats, Ints, flattened
+from graphoid.core._runtime.kernels import Flags, Floats, Ints
 from graphoid.core._runtime.modes import mode, sized
 from graphoid.core.network import Logistic, Network
 from graphoid.networks import categorical, gaussian
@@ -30,15 +31,16 @@ class Engine:
     def __init__(self, network: Network, names: Sequence[str], factors: Sequence[Factor]) -> None:
         self.index = index = {name: at for at, name in enumerate(names)}
         self._sizes = [len(network.levels[name]) for name in names]
-        self._scopes = [[index[name] for name in scope] for scope, _ in factors]
+        self._scopes = [tuple(map(index.__getitem__, scope)) for scope, _ in factors]
         self._factors = Factors(
-            *flattened(self._scopes),
-            np.cumsum([0, *(numbers.size for _, numbers in factors)]),
-            np.concatenate([np.empty(0), *(numbers.ravel() for _, numbers in factors)]),
+            _starts(list(map(len, self._scopes))),
+            np.fromiter(chain.from_iterable(self._scopes), np.int64),
+            _starts([numbers.size for _, numbers in factors]),
+            np.concatenate([np.empty(0), *(numbers for _, numbers in factors)], axis=None),
             np.array(self._sizes, np.int64),
         )
         self._marginals = categorical.marginals if all(self._sizes) else gaussian.marginals
-        self.slots = np.cumsum([0, *(size or 2 for size in self._sizes)])
+        self.slots = _starts([size or 2 for size in self._sizes])
 
     @cached_property
     def _order(self) -> Ints:
@@ -63,6 +65,10 @@ class Engine:
             if not self._marginals(self._factors, active, values, buckets, self.slots, found):
                 raise Impossible
         return found
+
+
+def _starts(lengths: Sequence[int]) -> Ints:
+    return np.fromiter(accumulate(lengths, initial=0), np.int64)
 
 
 def whole_engine(network: Network) -> Engine | None:

@@ -1,6 +1,6 @@
 """Answering one question: exactly where that can be done, and otherwise by sampling."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +14,8 @@ from graphoid.graphs.walks import reachable
 from graphoid.networks.answers import Marginals
 from graphoid.networks.exact import Engine, Impossible, reduced_engine, whole_engine
 from graphoid.networks.sampling import FEWEST_ROWS, sampled
+
+_Found = Callable[[str], list[float]]  # a variable's probabilities, or its mean and sd
 
 
 class Inference:
@@ -42,9 +44,8 @@ class Inference:
         if len(targets) < len(needed):
             needed = reachable([*targets, *given], lambda v: () if v in do else network.parents[v])
         acting = [name for name in network.variables if name in needed and name not in do]
-        free = [name for name in targets if name not in fixed]
         try:
-            found = self._exact(acting, fixed, free)
+            found = self._exact(acting, fixed)
         except Impossible:
             evidence = first_few(list(given), 8, lambda v: self._setting(v, given[v]), ", ")
             raise InputError(
@@ -53,11 +54,12 @@ class Inference:
             ) from None
         answer = Marginals()
         if found is None:
+            free = [name for name in targets if name not in fixed]
             found = self._sampled(acting, fixed, free, seed, answer)
         for name in targets:
             levels = network.levels[name]
             if name not in fixed:
-                answer[name] = dict(zip(levels or ("mean", "sd"), found[name], strict=True))
+                answer[name] = dict(zip(levels or ("mean", "sd"), found(name), strict=True))
             elif levels:
                 answer[name] = dict.fromkeys(levels, 0.0) | {levels[int(fixed[name])]: 1.0}
             else:
@@ -68,9 +70,7 @@ class Inference:
         levels = self._network.levels[name]
         return f"{quote(name)}={quote(levels[int(value)]) if levels else value}"
 
-    def _exact(
-        self, acting: Sequence[str], fixed: Mapping[str, float], free: Sequence[str]
-    ) -> dict[str, list[float]] | None:
+    def _exact(self, acting: Sequence[str], fixed: Mapping[str, float]) -> _Found | None:
         found = None
         if engine := self.engine:
             active = np.zeros(len(engine.index), np.bool_)
@@ -83,8 +83,8 @@ class Inference:
             found = engine.solve(np.full(len(engine.index), np.nan))
         if found is None or engine is None:
             return None
-        numbers, slots = found.tolist(), engine.slots.tolist()
-        return {v: numbers[slots[engine.index[v]] : slots[engine.index[v] + 1]] for v in free}
+        numbers, slots, index = found.tolist(), engine.slots.tolist(), engine.index
+        return lambda name: numbers[slots[index[name]] : slots[index[name] + 1]]
 
     def _sampled(
         self,
@@ -93,7 +93,7 @@ class Inference:
         free: Sequence[str],
         seed: int,
         answer: Marginals,
-    ) -> dict[str, list[float]]:
+    ) -> _Found:
         """Sample the free targets, and put the errors in ``answer``."""
         network, wanted = self._network, set(acting)
         order = [name for name in self.graph.order if name in wanted]
@@ -114,4 +114,4 @@ class Inference:
             f"{rows:,.0f} rows: a probability has a standard error of about {0.5 / rows**0.5:.1g}."
         )
         answer.notes = (Note("sampled", text),)
-        return {name: each.tolist() for name, each in found.items()}
+        return lambda name: found[name].tolist()
