@@ -1,5 +1,6 @@
 from .analysis.blankets import blanket as blanket
 from .analysis.checking import check as check
+from .analysis.estimating import causes_of as causes_of
 from .analysis.estimating import effect as effect
 from .analysis.learning import learn as learn
 from .analysis.result import Result as Result
@@ -25,7 +26,7 @@ from .diagnostics.maps import is_perfect_map as is_perfect_map
 from .discovery.fci import fci as fci
 from .discovery.pc import pc as pc
 from .discovery.recovery import recover_polytree as recover_polytree
-from .effects.record import Effect as Effect
+from .results.effect import Effect as Effect
 from .formats.graph_files import read_graph as read_graph
 from .formats.graph_files import write_graph as write_graph
 from .formats.knowledge_files import read_knowledge as read_knowledge

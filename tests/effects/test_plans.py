@@ -128,3 +128,26 @@ def test_hidden_causes(cells, graph, identified):
     found = gd.effect(cells, "t", "y", parse_graph(graph))
     assert found.identified == identified
     assert holds(found, 1) if identified else (found.bounds is None and found.question)
+
+
+def test_one_outcome_has_its_causes_apart_from_its_effects(cells):
+    view = gd.causes_of(learned(TRUTH), cells, "y")
+    totals = {each.name: each.effect.estimate for each in view.causes}
+    assert totals == pytest.approx({"c": 3, "m": 1, "t": 1, "z": 1}, abs=0.12)
+    assert [each.name for each in view.causes if each.direct] == ["c", "m"]
+    assert (view.effects, view.unsure) == (("d",), ())
+
+
+def test_a_direct_effect_stands_in_for_a_total_one_that_is_unsure(cells):
+    result = learned(TRUTH, unsure=["z -> t", "c -> t", "t -> m"])
+    c, _ = gd.causes_of(result, cells, "y").causes
+    assert c.held
+    assert holds(c.effect, 2)
+
+
+def test_a_link_of_unknown_direction_is_not_called_a_cause(cells):
+    view = gd.causes_of(learned(TRUTH, unsure=["m -> y", "c -> y"]), cells, "y")
+    assert (view.causes, [each.name for each in view.unsure]) == ((), ["c", "m"])
+    assert not any(each.effect.identified for each in view.unsure)
+    assert view.unsure[0].effect.scenarios[0].estimate == pytest.approx(2, abs=0.1)
+    assert "settles no cause of y" in str(view)

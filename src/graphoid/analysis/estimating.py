@@ -13,7 +13,7 @@ from graphoid.core.notes import Note
 from graphoid.effects import plans
 from graphoid.effects.estimating import estimate
 from graphoid.effects.questions import pose
-from graphoid.effects.record import Effect
+from graphoid.results.effect import Effect
 from graphoid.formats.knowledge_files import read_knowledge
 from graphoid.graphs.graph import not_a_graph
 from graphoid.graphs.separation import SeparatingGraph
@@ -21,7 +21,9 @@ from graphoid.results.data import ResultData
 from graphoid.results.reliance import stated
 from graphoid.tables.reading import read_requested
 from graphoid.tables.request import ReadOptions, Request
-from graphoid.tables.table import Table
+from graphoid.tables.table import Covariance, Table
+from graphoid.effects.outcome import outcome_view
+from graphoid.results.outcome import OutcomeView
 
 _OPTIONS = ("graph", "knowledge", "among", "level", "baseline", "event", "learner", "seed")
 
@@ -82,6 +84,29 @@ def effect(
     return replace(found, notes=(*found.notes, *notes, *known.notes, *table.notes))
 
 
+@single_threaded_blas
+def causes_of(
+    result: ResultData, data: Any, outcome: str, *, seed: int = 0, **reading: Unpack[ReadOptions]
+) -> OutcomeView:
+    """See a result from one variable: its likely causes with their effects, and its other links.
+
+    ``data`` is the table that the result was learned from, and ``reading`` is as for ``read_table``.
+    """
+    if not isinstance(result, ResultData):
+        raise not_a_graph(result, "a result of learn")
+    table = read_requested(data, Request.of(reading, ["seed"]))
+    _refuse_unmatched(result.graph, table)
+    return outcome_view(result, table, outcome, seed)
+
+
+def _refuse_unmatched(graph: SeparatingGraph, table: Table | Covariance) -> None:
+    if lacking := sorted(set(graph.variables).difference(table.names)):
+        raise InputError(
+            f"The graph has {listed(lacking, 30)}, for which the table has no usable column. "
+            "Rename them to match, or mark unmeasured nodes as hidden."
+        )
+
+
 def _graph(graph: object) -> SeparatingGraph | ResultData | None:
     if isinstance(graph, str | os.PathLike):
         from graphoid.analysis.saved import read_for_questions
@@ -113,11 +138,7 @@ def _plan(
     names, notes = frozenset(column.name for column in table.columns), []
     if source is not None:
         graph = source.graph if isinstance(source, ResultData) else source
-        if lacking := sorted(set(graph.variables).difference(table.names)):
-            raise InputError(
-                f"The graph has {listed(lacking, 30)}, for which the table has no usable column. "
-                "Rename them to match, or mark unmeasured nodes as hidden."
-            )
+        _refuse_unmatched(graph, table)
         if isinstance(source, ResultData):
             known += stated(source)
         learned = isinstance(source, ResultData) and source.rows > 0

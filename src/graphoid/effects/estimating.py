@@ -17,7 +17,7 @@ from graphoid.effects.learners import Predictor
 from graphoid.effects.missing import complete
 from graphoid.effects.plans import Plan
 from graphoid.effects.questions import Question
-from graphoid.effects.record import Contrast, Effect, Scenario
+from graphoid.results.effect import Contrast, Effect, Scenario
 from graphoid.effects.rows import Floats, Rows, load
 from graphoid.effects.terms import Terms
 from graphoid.graphs.cuts import NameSet

@@ -58,14 +58,14 @@ def pose(
                 f"The treatment {quote(x.name)} is an amount, so it has no levels and no treated "
                 f"group. To compare its values, read it with {CATEGORICAL}."
             )
-        return Question(x, y, among, None, None, _event(y, event))
+        return Question(x, y, among, None, None, check_outcome(y, event))
     first = None if baseline is None else _level(x, baseline)
     second = None if level is None else _level(x, level)
     first = first or _baseline([each for each in x.levels if each != second])
     if first == second:
         raise InputError(f"The level and the baseline are both {quote(first)}. Change one of them.")
     second = second or next(each for each in reversed(x.levels) if each != first)
-    return Question(x, y, among, second, first, _event(y, event))
+    return Question(x, y, among, second, first, check_outcome(y, event))
 
 
 def find_column(table: Table, name: str, role: str) -> Column:
@@ -108,7 +108,8 @@ def _number(text: str) -> float | None:
         return None
 
 
-def _event(outcome: Column, asked: object) -> str | None:
+def check_outcome(outcome: Column, asked: object) -> str | None:
+    """The level whose chance is estimated, or None if the outcome counts as numbers."""
     name, levels = quote(outcome.name), outcome.levels
     if asked is not None:
         if not levels:

@@ -154,13 +154,17 @@ def stated(result: ResultData) -> Knowledge:
 
 
 def sure_graph(result: ResultData) -> FirmGraph:
-    """The firm and the required arrows, with a line for every other link that the table shows.
+    """The firm and the stated arrows, with a line for every other link that the table shows.
 
     Those include the faint links, and the links from a copy or a sum to its sources.
     """
-    arrows = {*result.firm.directed, *stated(result).required}
+    known = stated(result)
+    arrows = {*result.firm.directed, *known.required}
     links = [edge[:2] for edge in result.graph.edges] + [(e.a, e.b) for e in result.faint]
     links += [(a, b) for note in result.notes for a in note.set_aside for b in note.names if a != b]
+    if result.graph.kind in ("dag", "pattern"):  # elsewhere a link may be no cause either way
+        turns = (pair for a, b in links for pair in ((a, b), (b, a)))
+        arrows |= {(a, b) for a, b in turns if known.precedence.holds(a, b)}
     lines = (pair for pair in links if pair not in arrows and pair[::-1] not in arrows)
     edges = [*(Edge(a, b) for a, b in arrows), *(Edge(a, b, TAIL, TAIL) for a, b in lines)]
     return FirmGraph.from_edges(edges, result.graph.nodes, result.graph.hidden)

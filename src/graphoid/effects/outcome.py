@@ -1,0 +1,89 @@
+"""The effects on one outcome of the variables that a result links to it."""
+
+from dataclasses import replace
+
+from graphoid.core.errors import InputError
+from graphoid.core.knowledge import Knowledge
+from graphoid.effects import plans
+from graphoid.effects.estimating import estimate
+from graphoid.effects.questions import check_outcome, find_column, pose
+from graphoid.graphs.cuts import NameSet
+from graphoid.graphs.roles import Roles
+from graphoid.results.data import FirmGraph, ResultData
+from graphoid.results.outcome import Influence, OutcomeView
+from graphoid.results.reliance import refuse_blind_spots, stated, sure_graph
+from graphoid.tables.table import Covariance, Table
+
+MOST_ESTIMATES = 12  # in each section: each takes several models, and a longer list is not read
+
+
+def outcome_view(result: ResultData, table: Table | Covariance, outcome: str, seed: int = 0) -> OutcomeView:
+    """Sort the variables around an outcome, and estimate the effects of the strongest."""
+    y = find_column(table, outcome, "outcome").name if isinstance(table, Table) else outcome
+    linked = set(result.graph.adjacent(y)).difference(result.graph.hidden)
+    refuse_blind_spots(result, [y])
+    sure, known = sure_graph(result), stated(result)
+    strength = {
+        each.b if each.a == y else each.a: each.strength or 0
+        for each in result.evidence
+        if y in (each.a, each.b)
+    }
+    near = sorted(linked, key=lambda name: (-strength.get(name, 0), name))
+    causes = [name for name in near if name in sure.parents(y)]
+    effects = [name for name in near if name in sure.children(y)]
+    unsure = [name for name in near if name in sure.neighbours(y)]
+    for name in causes:  # the list grows, so the nearest come first
+        above = set(sure.parents(name)).intersection(result.graph.adjacent(name))
+        causes += sorted(above.difference(causes, result.graph.hidden))
+    unsure = [name for name in unsure if name not in causes]
+    effects += sorted(result.firm.descendants(y).difference([y], effects, unsure, result.graph.hidden))
+
+    remark = _obstacle(result, table, y)
+    sizes = None if remark or not isinstance(table, Table) else _Sizes(table, sure, known, y, seed)
+
+    def influences(names: list[str]) -> tuple[Influence, ...]:
+        plain = (Influence(name, name in linked) for name in names)
+        return tuple(
+            sizes.of(each, frozenset(unsure)) if sizes and at < MOST_ESTIMATES else each
+            for at, each in enumerate(plain)
+        )
+
+    return OutcomeView(y, influences(causes), influences(unsure), tuple(effects), remark)
+
+
+def _obstacle(result: ResultData, table: Table | Covariance, y: str) -> str:
+    if not isinstance(table, Table):
+        return "The sizes of effects need rows, which a matrix lacks."
+    if result.graph.kind not in ("dag", "pattern") or result.graph.hidden:
+        return "Sizes are given only for a DAG without hidden causes. Ask `graphoid effect` for one."
+    try:
+        check_outcome(find_column(table, y, "outcome"), None)
+    except InputError:
+        return "The outcome has several levels. Ask `graphoid effect` about one, with --event."
+    return ""
+
+
+class _Sizes:
+    """Estimates the total effect of a variable, or failing that, its direct one."""
+
+    def __init__(
+        self, table: Table, sure: FirmGraph, known: Knowledge, y: str, seed: int
+    ) -> None:
+        self._table, self._sure, self._known, self._y, self._seed = table, sure, known, y, seed
+
+    def of(self, influence: Influence, unsure: NameSet) -> Influence:
+        x, y = influence.name, self._y
+        roles = Roles(self._sure, self._known, x, y)
+        plan = plans.from_roles(roles)
+        if held := influence.direct and not roles.settled:
+            others = roles.adjusted.union(self._sure.parents(y)) - {x}
+            if x in unsure:
+                plan = replace(plan, adjusted=others | (unsure - {x}), doubtful=frozenset(), directed=False)
+            else:
+                plan = replace(plan, adjusted=others, doubtful=unsure - others)
+            plan = replace(plan, reasons=("The outcome's other causes were held fixed.",))
+        try:
+            found = estimate(self._table, pose(self._table, x, y), plan, seed=self._seed)
+        except InputError:  # such as a level with too few rows, which must not cost the others
+            return influence
+        return replace(influence, held=held and x not in unsure, effect=found)
