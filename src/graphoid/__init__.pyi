@@ -26,7 +26,6 @@ from .diagnostics.maps import is_perfect_map as is_perfect_map
 from .discovery.fci import fci as fci
 from .discovery.pc import pc as pc
 from .discovery.recovery import recover_polytree as recover_polytree
-from .results.effect import Effect as Effect
 from .formats.graph_files import read_graph as read_graph
 from .formats.graph_files import write_graph as write_graph
 from .formats.knowledge_files import read_knowledge as read_knowledge
@@ -53,6 +52,7 @@ from .networks.network import BayesianNetwork as BayesianNetwork
 from .networks.unsure import UnsureArrowWarning as UnsureArrowWarning
 from .report.frames import to_frame as to_frame
 from .report.saving import save as save
+from .results.effect import Effect as Effect
 from .stats.discrete import Discrete as Discrete
 from .stats.gaussian import Gaussian as Gaussian
 from .tables.reading import read_table as read_table

@@ -119,6 +119,25 @@ def test_no_row_needs_to_be_complete():
     assert "partly-adjusted" in [note.code for note in found.notes]
 
 
+@pytest.mark.parametrize("rows", [6000, pytest.param(1_100_000, marks=pytest.mark.slow)])
+def test_weights_undo_a_biased_sample(rows):
+    cells, rng = study(rows=rows, pull=0), np.random.default_rng(7)
+    chance = np.where(np.abs(cells["a"]) > 1, 1, 0.3)
+    kept = rng.random(rows) < chance
+    sample = {name: each[kept] for name, each in (cells | {"w": 1 / chance}).items()}
+    assert effect(sample, drop="w").estimate > 1.7
+    assert is_near(effect(sample, weights="w"), 1.5, 0.06)
+
+
+def test_copies_of_a_row_in_one_group_add_no_certainty():
+    cells, trial = study(rows=300, pull=0), gd.Knowledge(exogenous="t")
+    copies = {name: np.tile(each, 8) for name, each in (cells | {"who": np.arange(300)}).items()}
+    grouped = effect(copies, knowledge=trial, group="who")
+    assert grouped.interval == pytest.approx(effect(cells, knowledge=trial).interval)
+    adjusted = effect(copies, group="who")
+    assert adjusted.standard_error == pytest.approx(effect(cells).standard_error, rel=0.3)
+
+
 def test_poor_overlap_changes_whom_the_estimate_is_for():
     cells, rng = study(rows=4000), np.random.default_rng(3)
     cells["t"] = 1.0 * (rng.random(4000) < expit(5 * cells["a"]))
@@ -181,6 +200,7 @@ def test_more_rows_than_a_model_is_fitted_to(monkeypatch):
         ({}, {"knowledge": gd.Knowledge.parse("not * -> y")}, "outcome y before the treatment"),
         ({}, {"graph": gd.Dag([("u", "t"), ("t", "y")])}, "mark unmeasured nodes as hidden"),
         ({}, {"graph": gd.Dag([("t", "a"), ("a", "y")])}, "knowledge rules out"),
+        ({"day": np.arange(60)}, {"time": "day"}, "time series"),
         ({}, {"graph": ORDER}, "Write knowledge="),
         ({}, {"knowlege": ORDER}, "Did you mean 'knowledge'"),
     ],

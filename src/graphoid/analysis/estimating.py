@@ -12,18 +12,19 @@ from graphoid.core.names import listed
 from graphoid.core.notes import Note
 from graphoid.effects import plans
 from graphoid.effects.estimating import estimate
+from graphoid.effects.outcome import outcome_view
 from graphoid.effects.questions import pose
-from graphoid.results.effect import Effect
+from graphoid.effects.rows import unusable_design
 from graphoid.formats.knowledge_files import read_knowledge
 from graphoid.graphs.graph import not_a_graph
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.results.data import ResultData
+from graphoid.results.effect import Effect
+from graphoid.results.outcome import OutcomeView
 from graphoid.results.reliance import stated
 from graphoid.tables.reading import read_requested
 from graphoid.tables.request import ReadOptions, Request
 from graphoid.tables.table import Covariance, Table
-from graphoid.effects.outcome import outcome_view
-from graphoid.results.outcome import OutcomeView
 
 _OPTIONS = ("graph", "knowledge", "among", "level", "baseline", "event", "learner", "seed")
 
@@ -77,6 +78,8 @@ def effect(
     table = read_requested(data, Request.of(reading, _OPTIONS))
     if not isinstance(table, Table):
         raise InputError("An effect needs rows, which a matrix lacks. Give the table itself.")
+    if obstacle := unusable_design(table):
+        raise InputError(obstacle)
     question = pose(table, treatment, outcome, among, level, baseline, event)
     known = known.matched(table.names)
     plan, notes = _plan(table, source, known, question.treatment.name, question.outcome.name, seed)
@@ -90,7 +93,7 @@ def causes_of(
 ) -> OutcomeView:
     """See a result from one variable: its likely causes with their effects, and its other links.
 
-    ``data`` is the table that the result was learned from, and ``reading`` is as for ``read_table``.
+    ``data`` is the table that it was learned from, and ``reading`` is as for ``read_table``.
     """
     if not isinstance(result, ResultData):
         raise not_a_graph(result, "a result of learn")

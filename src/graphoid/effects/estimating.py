@@ -17,11 +17,11 @@ from graphoid.effects.learners import Predictor
 from graphoid.effects.missing import complete
 from graphoid.effects.plans import Plan
 from graphoid.effects.questions import Question
-from graphoid.results.effect import Contrast, Effect, Scenario
 from graphoid.effects.rows import Floats, Rows, load
 from graphoid.effects.terms import Terms
 from graphoid.graphs.cuts import NameSet
 from graphoid.graphs.identification import Route
+from graphoid.results.effect import Contrast, Effect, Scenario
 from graphoid.tables.request import CONTINUOUS
 from graphoid.tables.table import Table
 

@@ -10,8 +10,9 @@ from scipy.special import chdtrc
 
 from graphoid.core.errors import InputError, LimitError
 from graphoid.effects.ridge import Ridge
-from graphoid.effects.rows import Flags, Floats, Positions, Rows
+from graphoid.effects.rows import Flags, Floats, Rows
 from graphoid.effects.terms import Terms
+from graphoid.tables.table import Positions
 
 MOST_ROWS = 50_000  # to fit to. Errors in two models multiply, so more would change no estimate.
 MOST_TERMS = 3_000  # straight ones, since the time grows with their cube

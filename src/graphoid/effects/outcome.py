@@ -7,6 +7,7 @@ from graphoid.core.knowledge import Knowledge
 from graphoid.effects import plans
 from graphoid.effects.estimating import estimate
 from graphoid.effects.questions import check_outcome, find_column, pose
+from graphoid.effects.rows import unusable_design
 from graphoid.graphs.cuts import NameSet
 from graphoid.graphs.roles import Roles
 from graphoid.results.data import FirmGraph, ResultData
@@ -17,7 +18,9 @@ from graphoid.tables.table import Covariance, Table
 MOST_ESTIMATES = 12  # in each section: each takes several models, and a longer list is not read
 
 
-def outcome_view(result: ResultData, table: Table | Covariance, outcome: str, seed: int = 0) -> OutcomeView:
+def outcome_view(
+    result: ResultData, table: Table | Covariance, outcome: str, seed: int = 0
+) -> OutcomeView:
     """Sort the variables around an outcome, and estimate the effects of the strongest."""
     y = find_column(table, outcome, "outcome").name if isinstance(table, Table) else outcome
     linked = set(result.graph.adjacent(y)).difference(result.graph.hidden)
@@ -36,7 +39,9 @@ def outcome_view(result: ResultData, table: Table | Covariance, outcome: str, se
         above = set(sure.parents(name)).intersection(result.graph.adjacent(name))
         causes += sorted(above.difference(causes, result.graph.hidden))
     unsure = [name for name in unsure if name not in causes]
-    effects += sorted(result.firm.descendants(y).difference([y], effects, unsure, result.graph.hidden))
+    effects += sorted(
+        result.firm.descendants(y).difference([y], effects, unsure, result.graph.hidden)
+    )
 
     remark = _obstacle(result, table, y)
     sizes = None if remark or not isinstance(table, Table) else _Sizes(table, sure, known, y, seed)
@@ -54,8 +59,12 @@ def outcome_view(result: ResultData, table: Table | Covariance, outcome: str, se
 def _obstacle(result: ResultData, table: Table | Covariance, y: str) -> str:
     if not isinstance(table, Table):
         return "The sizes of effects need rows, which a matrix lacks."
+    if obstacle := unusable_design(table):
+        return obstacle
     if result.graph.kind not in ("dag", "pattern") or result.graph.hidden:
-        return "Sizes are given only for a DAG without hidden causes. Ask `graphoid effect` for one."
+        return (
+            "Sizes are given only for a DAG without hidden causes. Ask `graphoid effect` for one."
+        )
     try:
         check_outcome(find_column(table, y, "outcome"), None)
     except InputError:
@@ -66,9 +75,7 @@ def _obstacle(result: ResultData, table: Table | Covariance, y: str) -> str:
 class _Sizes:
     """Estimates the total effect of a variable, or failing that, its direct one."""
 
-    def __init__(
-        self, table: Table, sure: FirmGraph, known: Knowledge, y: str, seed: int
-    ) -> None:
+    def __init__(self, table: Table, sure: FirmGraph, known: Knowledge, y: str, seed: int) -> None:
         self._table, self._sure, self._known, self._y, self._seed = table, sure, known, y, seed
 
     def of(self, influence: Influence, unsure: NameSet) -> Influence:
@@ -78,7 +85,9 @@ class _Sizes:
         if held := influence.direct and not roles.settled:
             others = roles.adjusted.union(self._sure.parents(y)) - {x}
             if x in unsure:
-                plan = replace(plan, adjusted=others | (unsure - {x}), doubtful=frozenset(), directed=False)
+                plan = replace(
+                    plan, adjusted=others | (unsure - {x}), doubtful=frozenset(), directed=False
+                )
             else:
                 plan = replace(plan, adjusted=others, doubtful=unsure - others)
             plan = replace(plan, reasons=("The outcome's other causes were held fixed.",))

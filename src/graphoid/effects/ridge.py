@@ -10,7 +10,8 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.special import expit
 
-from graphoid.effects.rows import FOLDS, Floats, Positions
+from graphoid.effects.rows import FOLDS, Floats
+from graphoid.tables.table import Positions
 
 INTERCEPT, LINES = 0, 1  # the first two blocks, which are never dropped
 _NEGLIGIBLE = 0.05  # degrees of freedom, below which a block is dropped

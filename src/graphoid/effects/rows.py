@@ -8,11 +8,12 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from graphoid.tables.table import Column, Table
+from graphoid.core.names import quote
+from graphoid.tables.request import option
+from graphoid.tables.table import Column, Design, Positions, Table
 
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
-Positions: TypeAlias = NDArray[np.intp]
 
 FOLDS = 10  # each model then learns from nine tenths of the rows
 
@@ -64,17 +65,38 @@ def load(table: Table, names: Iterable[str], treatment: str, seed: int) -> Rows:
     position = {column.name: at for at, column in enumerate(table.columns)}
     columns = {name: table.columns[position[name]] for name in sorted(names)}
     wanted = [position[name] for name in columns]
+    order: Positions | slice = slice(None)
+    design = table.design or Design({}, np.arange(len(table.sample)))
     if len(table.sample) == table.rows:
-        cells = table.sample[:, wanted]
+        cells, order = table.sample[:, wanted], design.sampled
     else:
         cells = np.concatenate([c[:, wanted] for part in table.parts for c in part.chunks()])
-    rows = Rows(columns, dict(zip(columns, cells.T, strict=True)), np.ones(len(cells)))
+    weights = np.ones(len(cells)) if design.weights is None else design.weights[order]
+    groups = None if design.groups is None else design.groups[order]
+    rows = Rows(columns, dict(zip(columns, cells.T, strict=True)), weights / weights.max(), groups)
     rng, key = np.random.default_rng(seed), np.zeros(len(rows))
     for values in rows.values.values():
         low, high = np.nanmin(values), np.nanmax(values)
         key += rng.normal() * np.nan_to_num((values - low) / (high - low or 1), nan=-1)
     levels = [rows.values[treatment]] if columns[treatment].levels else []
-    return rows.where(np.lexsort([key, *levels]))
+    ranked = np.lexsort([weights, key, *levels])
+    return rows.where(ranked[weights[ranked] > 0])
+
+
+def unusable_design(table: Table) -> str:
+    """Why the rows are not of the kind that an estimate needs, if they are not."""
+    given = table.design.columns if table.design else {}
+    if "time" in given:
+        return (
+            "Effects in a time series are not estimated. If the rows of a subject belong together, "
+            f"use {option('group')} alone."
+        )
+    if "regime" in given:
+        return (
+            f"An effect is not estimated with {option('regime')}. To adjust for "
+            f"{quote(given['regime'])}, keep it as a column, and put it in the first tier."
+        )
+    return ""
 
 
 def _numbered(groups: Positions) -> Positions:

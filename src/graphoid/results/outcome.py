@@ -1,7 +1,7 @@
 """A result seen from one variable: its causes, its effects, and its other links."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from graphoid.core.names import listed, quote
@@ -66,10 +66,13 @@ class OutcomeView:
         measure = next((effect.measure for effect in estimated), y)
         for heading, influences in (
             (f"Likely causes of {y}, with their effects on {measure}", self.causes),
-            (f"Linked to {y} in an unknown direction. If all are causes, the effects on {measure} are", self.unsure),
+            (
+                f"Links of unknown direction. If all are causes, their effects on {measure}",
+                self.unsure,
+            ),
         ):
             if influences:
-                yield Section(heading, list(map(_row, influences)))
+                yield Section(heading, [row for each in influences for row in _rows(each)])
 
     def remarks(self) -> Iterator[str]:
         """What is to be said below the sections."""
@@ -77,15 +80,15 @@ class OutcomeView:
         if not self.causes:
             yield f"The table settles no cause of {y}."
         if self.unsure:
-            yield f"If nothing in the table comes after {y}, state `tiers: * < {y}` with --knowledge."
+            yield f"If {y} comes last of all, state `tiers: * < {y}` with --knowledge."
         if self.effects:
             yield f"Effects of {y}, which do not explain it: {listed(self.effects, _NAMES)}."
         if self.remark:
             yield self.remark
         if any(each.effect for each in (*self.causes, *self.unsure)):
             yield (
-                "The sizes assume no hidden common cause, and these links were chosen from the same "
-                "rows, which flatters weak ones. `graphoid effect` gives the details of one."
+                "The sizes assume no hidden common cause, and these links were chosen from the "
+                "same rows, which flatters weak ones. `graphoid effect` gives the details of one."
             )
 
     def __str__(self) -> str:
@@ -97,7 +100,15 @@ class OutcomeView:
         return "\n\n".join(filter(None, [*paragraphs, "\n".join(self.remarks())]))
 
 
-def _row(each: Influence) -> tuple[str, str, str]:
-    change = each.effect.subject if each.effect else quote(each.name)
-    remark = "with the other causes held fixed" if each.held else "" if each.direct else "through others"
-    return change, each.size, remark
+def _rows(each: Influence) -> Iterator[tuple[str, str, str]]:
+    """One row, or one for each level that was compared."""
+    effect, remark = each.effect, "" if each.direct else "through others"
+    remark = "with the other causes held fixed" if each.held else remark
+    if effect and len(effect.contrasts) > 1:
+        for level, estimate, interval, overlap in effect.contrasts:
+            own = replace(
+                effect, level=level, estimate=estimate, interval=interval, overlap=overlap
+            )
+            yield own.subject, replace(each, effect=own).size, remark
+    else:
+        yield effect.subject if effect else quote(each.name), each.size, remark
