@@ -6,7 +6,9 @@ from scipy.special import expit
 from scipy.stats import ttest_ind
 
 import graphoid as gd
+from graphoid.effects.learners import Predictor
 from graphoid.effects.ridge import Ridge
+from graphoid.effects.rows import load
 
 ORDER = gd.Knowledge.parse("tiers: a, b < t < y")
 
@@ -119,7 +121,7 @@ def test_no_row_needs_to_be_complete():
     assert "partly-adjusted" in [note.code for note in found.notes]
 
 
-@pytest.mark.parametrize("rows", [6000, pytest.param(1_100_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rows", [6000, pytest.param(400_000, marks=pytest.mark.slow)])
 def test_weights_undo_a_biased_sample(rows):
     cells, rng = study(rows=rows, pull=0), np.random.default_rng(7)
     chance = np.where(np.abs(cells["a"]) > 1, 1, 0.3)
@@ -182,7 +184,22 @@ def test_leaving_a_fold_out_equals_fitting_without_it():
 
 def test_more_rows_than_a_model_is_fitted_to(monkeypatch):
     monkeypatch.setattr("graphoid.effects.learners.MOST_ROWS", 1500)
-    assert is_near(effect(study(rows=8000)), 1.5, 0.04)
+    cells = study(rows=20_000)
+    assert is_near(effect(cells), 1.5, 0.04)
+    rare = 1.0 * (np.random.default_rng(8).random(20_000) < expit(cells["b"] - 4))
+    rows = load(gd.read_table(cells | {"t": rare}), "abt", "t", 0)
+    chances = Predictor(rows, "ab").predict(rows.values["t"])
+    assert chances.mean() == pytest.approx(rare.mean(), rel=0.15)
+
+
+@pytest.mark.parametrize("kind", ["threshold", "skewed"])
+def test_confounding_that_is_not_smooth_or_not_normal(kind):
+    rng = np.random.default_rng(9)
+    a, b, noise = rng.normal(size=(3, 8000))
+    cause = 2.0 * (a > 0.4) - 1 if kind == "threshold" else 0.5 * (a + a * b)
+    t = 1.0 * (rng.random(8000) < expit(cause))
+    seen = {"a": a, "b": b} if kind == "threshold" else {"a": np.exp(a), "b": np.exp(b)}
+    assert is_near(effect(seen | {"t": t, "y": t + 4 * cause + noise}), 1, 0.035)
 
 
 @pytest.mark.parametrize(

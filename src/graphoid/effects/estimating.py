@@ -13,7 +13,7 @@ from graphoid.core.notes import Note
 from graphoid.effects import estimators
 from graphoid.effects.bounds import extreme_sets
 from graphoid.effects.estimators import FEWEST_ROWS, TOLERATED, Comparison, Estimate, NoComparison
-from graphoid.effects.learners import Predictor
+from graphoid.effects.learners import LIBRARY_FOLDS, Predictor
 from graphoid.effects.missing import complete
 from graphoid.effects.plans import Plan
 from graphoid.effects.questions import Question
@@ -165,7 +165,9 @@ def _levels(rows: Rows, question: Question) -> list[str]:
 
     def is_common(level: str) -> bool:
         own = cells == x.levels.index(level)
-        return bool(own.sum() >= FEWEST_ROWS and len(np.unique(rows.folds[own] % 5)) > 1)
+        return bool(
+            own.sum() >= FEWEST_ROWS and len(np.unique(rows.folds[own] % LIBRARY_FOLDS)) > 1
+        )
 
     for level in (question.baseline, question.level):
         if not is_common(level):

@@ -101,7 +101,7 @@ class Levels:
 
     def effects(self, outcome: Floats, comparisons: list[Comparison]) -> list[Estimate]:
         """The difference in the outcome's mean for each comparison."""
-        expected = cache(lambda level: self._predictor.predict(outcome, self._treatment == level))
+        expected = cache(self._predictor.predict_under(outcome, self._treatment))
         rows, found = self._predictor.rows, []
         for comparison in comparisons:
             level, baseline, among_treated = comparison
@@ -213,6 +213,8 @@ def instrumented(
     """
     rows = predictor.rows
     *own, cause, effect = (c - predictor.predict(c) for c in (*instrument, treatment, outcome))
+    units = [_root_mean_square(rows, each) or 1.0 for each in (cause, effect)]
+    cause, effect, unit = cause / units[0], effect / units[1], units[1] / units[0]
     moves, root = np.column_stack(own), np.sqrt(rows.weights)
     push = rows.weights * (moves @ np.linalg.lstsq(moves * root[:, None], cause * root)[0])
     top, bottom = push @ effect, push @ cause
@@ -223,6 +225,7 @@ def instrumented(
     if form[1, 1] <= 0:
         raise NoComparison("The instrument moves the treatment too little to bound the effect.")
     reach = np.sqrt(max(form[0, 1] ** 2 - form[0, 0] * form[1, 1], 0))
-    limits = float((form[0, 1] - reach) / form[1, 1]), float((form[0, 1] + reach) / form[1, 1])
+    low, high = (float(unit * (form[0, 1] + side * reach) / form[1, 1]) for side in (-1, 1))
     value = float(top / bottom)
-    return Estimate(value, push * (effect - value * cause) / bottom, rows, limits=limits)
+    influence = unit * push * (effect - value * cause) / bottom
+    return Estimate(unit * value, influence, rows, limits=(low, high))

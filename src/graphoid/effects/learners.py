@@ -1,110 +1,99 @@
 """Cross-fitting: each row is predicted by a model that was fitted without the row's fold."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
-from itertools import accumulate, combinations
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from scipy.special import chdtrc
 
 from graphoid.core.errors import InputError, LimitError
 from graphoid.effects.ridge import Ridge
-from graphoid.effects.rows import Flags, Floats, Rows
-from graphoid.effects.terms import Terms
-from graphoid.tables.table import Positions
+from graphoid.effects.rows import Floats, Rows
+from graphoid.effects.selection import choose_blocks
+from graphoid.effects.terms import Terms, Variable
+from graphoid.tables.table import Column, Positions
 
-MOST_ROWS = 50_000  # to fit to. Errors in two models multiply, so more would change no estimate.
+MOST_ROWS = 50_000  # to fit to. The errors of two models multiply, so more would change little.
 MOST_TERMS = 3_000  # straight ones, since the time grows with their cube
-_MOST_CURVES = 25
-_MOST_PAIRED = 100  # variables among which interactions are sought
-_PAIRS_AT_ONCE, _ROUNDS = 5, 2  # a strong interaction hides weaker ones until it is in the model
-_FALSE_POSITIVES = 0.1  # interactions in a round; a needless one is mostly shrunk away
-_OWN_PENALTY = 10  # a category with more levels is shrunk like a random effect
-_LIBRARY_FOLDS = 5  # a library's learner is fitted anew for each fold
-
-
-class _Cells:
-    """The terms of some rows, each computed once."""
-
-    def __init__(self, terms: Sequence[Terms], cells: Sequence[Floats]) -> None:
-        self.line = cache(lambda at: terms[at].line(cells[at]))
-        self.curve = cache(lambda at: terms[at].curve(cells[at]))
-        self.shapes = cache(lambda at: terms[at].shapes(cells[at]))
-
-
-_Block: TypeAlias = Callable[[_Cells], Floats]
+LIBRARY_FOLDS = 5  # a library's learner is fitted anew for each fold
 
 
 class Predictor:
     """Predicts any target from the variables ``given``.
 
-    The default is a penalised spline for each amount, with the interactions that the residuals call
-    for. Terms and penalties are chosen once, from all folds. ``learner`` is a scikit-learn
-    estimator to use in its place, or a regressor and a classifier.
+    The default is a ridge regression on splines, steps and interactions, whose terms and penalties
+    are chosen once, from all folds. ``learner`` is a scikit-learn estimator to use in its place, or
+    a regressor and a classifier.
     """
 
     def __init__(self, rows: Rows, given: Iterable[str], learner: Any = None) -> None:
         self.rows, self._learner = rows, learner
-        sample = _at_most(np.arange(len(rows)), MOST_ROWS)
-        terms = {v: Terms(rows.columns[v], rows.values[v][sample]) for v in sorted(given)}
-        self._names = [name for name, each in terms.items() if each.width]
-        self._terms = [terms[name] for name in self._names]
-        if (width := sum(each.width for each in self._terms)) > MOST_TERMS:
+        sample = _drawn(np.zeros(len(rows)))
+        every = ((rows.columns[name], rows.values[name]) for name in sorted(given))
+        variables = (Variable(Terms(column, cells[sample]), cells) for column, cells in every)
+        self._variables = [each for each in variables if each.terms.width]
+        if (width := sum(each.terms.width for each in self._variables)) > MOST_TERMS:
             raise LimitError(
                 f"The variables to adjust for have {width:,} amounts and levels, and the limit is "
                 f"{MOST_TERMS:,}. Leave some out with --drop (drop= in Python)."
             )
-        self._whole = self._cells(slice(None)) if len(rows) <= MOST_ROWS else None
 
-    def predict(self, target: Floats, among: Flags | None = None) -> Floats:
-        """The expected target in every row, learned from the rows ``among``."""
-        chosen = np.arange(len(target)) if among is None else np.flatnonzero(among)
-        seen = target[chosen]
-        centre, unit = np.average(seen, weights=self.rows.weights[chosen]), np.ptp(seen)
-        if not self._terms or not unit:
-            return np.full(len(target), centre)
-        yes_no = bool(np.isin(seen, (0, 1)).all())
+    def predict(self, target: Floats) -> Floats:
+        """The expected target in every row."""
+        if not self._variables or not np.ptp(target):
+            return np.full(len(target), self.rows.mean(target))
         if self._learner is not None:
-            return self._by_library(target, chosen, yes_no)
-        if not yes_no:
-            scaled = (target - centre) / unit
-            return centre + unit * self._by_splines(scaled, _at_most(chosen, MOST_ROWS), None)
-        # The rare answer keeps its rows, and the intercept makes up for that.
-        no, yes = chosen[seen == 0], chosen[seen == 1]
-        noes, yeses = (
-            _at_most(a, max(MOST_ROWS // 2, MOST_ROWS - len(b))) for a, b in ((no, yes), (yes, no))
-        )
-        shift = np.log(len(yes) / len(yeses) * len(noes) / len(no))
-        return self._by_splines(target, np.concatenate([noes, yeses]), shift)
+            return self._by_library(target, np.arange(len(target)))
+        return self._by_splines(target, self._variables, None)(self._variables)
 
-    def _cells(self, rows: Positions | slice) -> _Cells:
-        return _Cells(self._terms, [self.rows.values[name][rows] for name in self._names])
+    def predict_under(self, target: Floats, treatment: Floats) -> Callable[[float], Floats]:
+        """For any level of a treatment, the expected target in every row if it had that level.
 
-    def _by_splines(self, target: Floats, chosen: Positions, shift: float | None) -> Floats:
-        """``shift`` is added to the log odds, and is None for an amount."""
-        cells, own = (self._whole, chosen) if self._whole else (self._cells(chosen), slice(None))
-        weights = self.rows.weights[chosen] / self.rows.weights[chosen].max()
-        model = Ridge(
-            target[chosen], weights * weights.sum() / (weights @ weights), shift is not None
-        )
-        blocks = _choose_blocks(model, self._terms, cells, own)
-        coefficients, found = model.without_each(self.rows.folds[chosen]), []
-        for start in range(0, len(target), MOST_ROWS):
-            part = slice(start, start + MOST_ROWS)
-            cells, folds = self._whole or self._cells(part), self.rows.folds[part]
-            terms = np.column_stack([np.ones(len(folds)), *(block(cells) for block in blocks)])
-            found.append((terms @ coefficients.T)[np.arange(len(folds)), folds])
-        return model.link(np.concatenate(found) + (shift or 0))
+        The splines are one model for all levels, so that where a level has few rows it borrows the
+        others' curves. A tree could ignore the treatment, so a library's learner gets one for each.
+        """
+        if not self._variables or not np.ptp(target):
+            return lambda level: np.full(len(target), self.rows.mean(target, treatment == level))
+        if self._learner is not None:
+            return lambda level: self._by_library(target, np.flatnonzero(treatment == level))
+        terms = Terms(Column("", "categorical", ("",)), treatment[_drawn(treatment)])
+        model = self._by_splines(target, [*self._variables, Variable(terms, treatment)], treatment)
+        return lambda level: model([*self._variables, Variable(terms, np.full(len(target), level))])
 
-    def _by_library(self, target: Floats, chosen: Positions, yes_no: bool) -> Floats:
+    def _by_splines(
+        self, target: Floats, variables: Sequence[Variable], strata: Floats | None
+    ) -> Callable[[Sequence[Variable]], Floats]:
+        rows, logistic = self.rows, _is_yes_no(target)
+        centre, unit = (0, 1) if logistic else (rows.mean(target), np.ptp(target))
+        if strata is None:
+            strata = target if logistic else np.zeros(len(target))
+        chosen, shift = _drawn(strata), 0.0
+        if strata is target:  # the rare answer keeps its rows, and the intercept makes up for that
+            shift = np.diff(np.log([1 / t.mean() - 1 for t in (target, target[chosen])]))[0]
+        weights = rows.weights[chosen] / rows.weights[chosen].max()
+        weights *= weights.sum() / (weights @ weights)
+        model = Ridge((target[chosen] - centre) / unit, weights, logistic)
+        groups = None if rows.groups is None else rows.groups[chosen]
+        blocks = choose_blocks(model, _in_rows(variables, chosen), groups)
+        coefficients = model.without_each(rows.folds[chosen])
+
+        def predict(variables: Sequence[Variable]) -> Floats:
+            index = np.empty(len(target))
+            for start in range(0, len(target), MOST_ROWS):
+                part = slice(start, start + MOST_ROWS)
+                own, folds = _in_rows(variables, part), rows.folds[part]
+                terms = np.column_stack([np.ones(len(folds)), *(block(own) for block in blocks)])
+                index[part] = (terms @ coefficients.T)[np.arange(len(folds)), folds]
+            return centre + unit * model.link(index + shift)
+
+        return predict
+
+    def _by_library(self, target: Floats, chosen: Positions) -> Floats:
         from sklearn.base import clone
         from sklearn.utils.validation import has_fit_parameter
 
-        learner = _suitable(self._learner, yes_no)
-        cells = self._whole or self._cells(slice(None))
-        lines = np.column_stack([cells.line(at) for at in range(len(self._terms))])
-        folds, weights = self.rows.folds % _LIBRARY_FOLDS, self.rows.weights
+        learner = _suitable(self._learner, yes_no := _is_yes_no(target))
+        lines = np.column_stack([each.line for each in self._variables])
+        folds, weights = self.rows.folds % LIBRARY_FOLDS, self.rows.weights
         weighted = np.ptp(weights) > 0 and has_fit_parameter(learner, "sample_weight")
         found = np.empty(len(target))
         for fold in np.unique(folds):
@@ -139,76 +128,25 @@ def _suitable(learner: Any, yes_no: bool) -> Any:
     )
 
 
-def _at_most(rows: Positions, most: int) -> Positions:
-    if len(rows) <= most:
-        return rows
-    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+def _is_yes_no(target: Floats) -> bool:
+    return bool(((target == 0) | (target == 1)).all())
 
 
-def _choose_blocks(
-    model: Ridge, terms: Sequence[Terms], cells: _Cells, rows: Positions | slice
-) -> list[_Block]:
-    """Fit lines, then curves, then interactions, and return the blocks that stay in the model."""
-    blocks: dict[int, _Block] = {}
-
-    def add(new: list[_Block]) -> None:
-        blocks.update(zip(model.add([block(cells)[rows] for block in new]), new, strict=True))
-        model.fit()
-
-    every = range(len(terms))
-    wide = [at for at in every if terms[at].width > _OWN_PENALTY]
-    narrow = [at for at in every if at not in wide]
-    add([partial(_lines, narrow, wide), *(partial(_lines, [at], wide) for at in wide)])
-
-    shapes, residuals = {at: cells.shapes(at)[rows] for at in every}, model.residuals()
-    bent = sorted(every, key=lambda at: -np.linalg.norm(residuals @ shapes[at]))
-    curved = [at for at in bent if terms[at].is_amount][:_MOST_CURVES]
-    add([partial(_curve, at) for at in curved])
-
-    related = sorted(every, key=lambda at: -np.linalg.norm(model.target @ shapes[at]))
-    paired = {at: shapes[at] for at in related[:_MOST_PAIRED] if shapes[at].shape[1]}
-    tried: list[tuple[int, int]] = []
-    for _ in range(_ROUNDS):
-        pairs = [pair for pair in _interactions(paired, model.residuals()) if pair not in tried]
-        if not (pairs := pairs[:_PAIRS_AT_ONCE]):
-            break
-        tried += pairs
-        add([partial(block, *pair) for pair in pairs for block in (_product, _surface)])
-    return [block for number, block in blocks.items() if number in model.blocks]
+def _drawn(strata: Floats) -> Positions | slice:
+    """At most ``MOST_ROWS`` rows, shared equally among the strata that have so many."""
+    if len(strata) <= MOST_ROWS:
+        return slice(None)
+    codes, counts = np.unique(strata, return_counts=True)
+    rng, chosen, left = np.random.default_rng(0), [], MOST_ROWS
+    for done, at in enumerate(np.argsort(counts, kind="stable")):
+        size = min(counts[at], left // (len(codes) - done))
+        chosen.append(rng.choice(np.flatnonzero(strata == codes[at]), size, replace=False))
+        left -= size
+    return np.sort(np.concatenate(chosen))
 
 
-def _lines(variables: list[int], others: list[int], cells: _Cells) -> Floats:
-    if not variables:
-        return cells.line(others[0])[:, :0]
-    return np.column_stack([cells.line(at) for at in variables])
-
-
-def _curve(variable: int, cells: _Cells) -> Floats:
-    return cells.curve(variable)
-
-
-def _product(a: int, b: int, cells: _Cells) -> Floats:
-    return cells.shapes(a)[:, :1] * cells.shapes(b)[:, :1]
-
-
-def _surface(a: int, b: int, cells: _Cells) -> Floats:
-    """The other products of two variables' shapes. Rougher ones are scaled to cost more."""
-    left, right = (s / np.arange(1, s.shape[1] + 1) for s in (cells.shapes(a), cells.shapes(b)))
-    return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)[:, 1:]
-
-
-def _interactions(shapes: dict[int, Floats], residuals: Floats) -> list[tuple[int, int]]:
-    """The pairs whose products explain the residuals, by score tests, the strongest first."""
-    if len(shapes) < 2:
-        return []
-    every = np.column_stack(list(shapes.values()))
-    scaled = every * residuals[:, None]
-    scores = (scaled.T @ every) ** 2 / ((scaled**2).T @ every**2 + 1e-30)
-    widths = np.array([each.shape[1] for each in shapes.values()])
-    starts = [0, *accumulate(widths[:-1])]
-    plain = scores[np.ix_(starts, starts)]
-    whole = np.add.reduceat(np.add.reduceat(scores, starts, axis=0), starts, axis=1)
-    p_values = 2 * np.minimum(chdtrc(1, plain), chdtrc(np.outer(widths, widths), whole))
-    pairs, names = list(combinations(range(len(shapes)), 2)), list(shapes)
-    found = [pair for pair in pairs if p_values[pair] < _FALSE_POSITIVES / len(pairs)]
-    return [(names[a], names[b]) for a, b in sorted(found, key=lambda p: (p_values[p], -whole[p]))]
+def _in_rows(variables: Sequence[Variable], rows: Positions | slice) -> Sequence[Variable]:
+    """The variables themselves if their rows are few, since they keep the terms that they made."""
+    if len(variables[0].cells) <= MOST_ROWS:
+        return variables
+    return [Variable(each.terms, each.cells[rows]) for each in variables]

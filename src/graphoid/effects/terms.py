@@ -1,19 +1,23 @@
 """The terms of a regression on one variable: a line, a curve, and shapes to multiply in pairs."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
 from scipy.interpolate import BSpline
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from graphoid.effects.rows import Floats
-from graphoid.tables.table import Column
+from graphoid.tables.table import Column, Positions
 
 SHAPES = 4  # for each variable in an interaction, which so has at most 16 terms
 _MOST_KNOTS = 14
 _OUTER_KNOT = 2.3  # in normal scores: 1% of the rows lie beyond it
 _POINT_MASS = 0.1  # a value with this share of an amount's rows, such as no income, gets a step
+_SKEWED = (
+    1.0  # past this skewness, a variable interacts first by its normal score, like a logarithm
+)
 _TAIL = 0.01  # cells further from these quantiles than they are from each other are pulled in
 
 
@@ -33,6 +37,7 @@ class Terms:
             self._seen = seen = np.clip(seen, *self._range)
             self._centre, self._unit = seen.mean(), np.ptp(seen)
             self._spread = ((seen - self._centre) / self._unit).std()  # squares could overflow
+            self._skewed = bool(abs(np.mean(self._standard(seen) ** 3)) > _SKEWED)
             self._steps = commonest[: int(counts.max() > _POINT_MASS * len(seen))]
             self._ranks = (2 * counts.cumsum() - counts) / len(seen) - 1
 
@@ -77,7 +82,8 @@ class Terms:
         if not self.is_amount:
             return np.where(cells[:, None] == self._steps[:SHAPES], 1.0, 0.0)
         ranks = np.nan_to_num(np.interp(cells, self._values, self._ranks))
-        return np.column_stack([self._standard(cells), legvander(ranks, SHAPES)[:, 2:]])
+        simplest = [ndtri((ranks + 1) / 2)] * self._skewed + [self._standard(cells)]
+        return np.column_stack([*simplest, legvander(ranks, SHAPES)[:, 2:]])[:, :SHAPES]
 
     @cached_property
     def _whitening(self) -> tuple[Floats, Floats]:
@@ -87,3 +93,28 @@ class Terms:
         rotation = np.linalg.inv(np.linalg.cholesky(moments)).T
         spare = (SHAPES if self.is_amount else len(self._steps[:SHAPES])) - len(centre)
         return np.pad(centre, (0, spare)), np.pad(rotation, ((0, spare), (0, 0)))
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A variable's cells in some rows, with their terms, each computed once."""
+
+    terms: Terms
+    cells: Floats
+
+    @cached_property
+    def line(self) -> Floats:
+        return self.terms.line(self.cells)
+
+    @cached_property
+    def curve(self) -> Floats:
+        return self.terms.curve(self.cells)
+
+    @cached_property
+    def shapes(self) -> Floats:
+        return self.terms.shapes(self.cells)
+
+    @cached_property
+    def order(self) -> Positions:
+        """The rows from the lowest cell to the highest, with the missing ones last."""
+        return np.argsort(self.cells, kind="stable")
