@@ -31,7 +31,7 @@ def test_in_python(mistake, fix):
 
 @pytest.mark.parametrize(
     ("name", "options", "fix"),
-    [("t.dta", [], "CSV, Parquet or Excel"), ("t.csv", ["--rows", 500], "only for correlation")],
+    [("t.rds", [], "CSV, Parquet or Excel"), ("t.csv", ["--rows", 500], "only for correlation")],
 )
 def test_in_the_shell(cli, tmp_path, name, options, fix):
     wet_pavement().to_csv(tmp_path / name, index=False)

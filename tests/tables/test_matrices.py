@@ -16,7 +16,7 @@ PRINTED = {
     "R": FRAME.to_csv(sep=" ", index_label=False),
     "rows in another order": FRAME.iloc[::-1].to_csv(),
     "decimal commas": FRAME.to_csv(sep=";", decimal=","),
-    "Tetrad": "200\na\tb\tc\n1\n0.5\t1\n-0.2\t0.3\t1\n",
+    "triangle": "a\tb\tc\n1\n0.5\t1\n-0.2\t0.3\t1\n",
     "spaced triangle": "a b c\n1\n.5 1\n-.2 .3 1\n",
     "padded triangle": ",a,b,c\na,1,,\nb,.5,1,\nc,-.2,.3,1\n",
     "upper triangle": ",a,b,c\na,1,.5,-.2\nb,,1,.3\nc,,,1\n",

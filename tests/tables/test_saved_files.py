@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from graphoid import InputError, read_table
-from graphoid.tables.io import delimited, files
+from graphoid.tables.io import delimited, parquet
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -185,7 +185,7 @@ def test_a_quote_inside_a_bare_cell(saved):
 
 
 def test_folder_matches_columns_by_name(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "_CELLS_PER_READ", 1)
+    monkeypatch.setattr(parquet, "_CELLS_PER_READ", 1)
     FRAME[:30].to_csv(tmp_path / "a.csv", index=False)
     FRAME[30:60].iloc[:, ::-1].to_parquet(tmp_path / "b.parquet", index=False)
     FRAME[60:].to_csv(tmp_path / "c.csv.gz", index=False, sep=";")

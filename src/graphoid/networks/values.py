@@ -11,7 +11,7 @@ from graphoid.core.errors import InputError, located
 from graphoid.core.names import listed, nearest, quote, unknown_name
 from graphoid.core.network import Network
 from graphoid.tables.batches import HUGE, Batch
-from graphoid.tables.reading import _open
+from graphoid.tables.reading import open_source
 from graphoid.tables.request import CONTINUOUS, Request
 from graphoid.tables.spelling import MARKERS, NUMBER_MARKERS, parse_number, shown
 from graphoid.tables.table import Covariance, Table
@@ -81,7 +81,7 @@ def read_cells(network: Network, data: Any, request: Request, target: str) -> di
     """
     if isinstance(data, Table | Covariance):
         raise InputError("A table that is already read has no order of rows. Give the data itself.")
-    source = _open(data, request)
+    source = open_source(data, request)
     columns = {v: at for at, v in enumerate(source.names) if v in network.levels and v != target}
     if not columns and target not in source.names:
         raise InputError(

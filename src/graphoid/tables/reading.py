@@ -1,15 +1,17 @@
 """The one way in for data."""
 
 import os
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import Any, Unpack
 
 from graphoid.core.errors import InputError
+from graphoid.core.notes import Note
 from graphoid.tables.batches import Source
 from graphoid.tables.io.frames import open_frame
 from graphoid.tables.io.matrix import covariance, matrix_from_records, matrix_from_source
-from graphoid.tables.io.streams import find_files
+from graphoid.tables.io.streams import File, find_files
 from graphoid.tables.request import ReadOptions, Request
 from graphoid.tables.survey import survey
 from graphoid.tables.table import Covariance, Table
@@ -23,10 +25,10 @@ def read_table(
     Parameters
     ----------
     data
-        The path of a text, gzip, Parquet or Excel file or of a folder of files; ``"-"`` for
-        standard input; a pandas, polars or Arrow frame; a dict of columns; or a two-dimensional
-        array, whose columns are named ``X0``, ``X1`` and so on. A table that is already read is
-        returned as it is.
+        The path of a text, gzip, Parquet, Excel, Stata or SPSS file or of a folder of files;
+        ``"-"`` for standard input; a pandas, polars or Arrow frame; a dict of columns; or a
+        two-dimensional array, whose columns are named ``X0``, ``X1`` and so on. A table that is
+        already read is returned as it is.
     kinds
         ``"continuous"`` or ``"categorical"`` for the columns whose kind should not be inferred.
     columns, drop
@@ -64,26 +66,47 @@ def read_requested(
         if request != Request():
             raise InputError("This table is already read. Give the options with the data itself.")
         return data
-    if request.rows is not None:
-        return _read_matrix(data, request.rows, request)
-    return survey(_open(data, request), request, executor)
+    if not isinstance(data, str | os.PathLike):
+        if request.rows is None:
+            return survey(open_frame(data, request), request, executor)
+        matrix = matrix_from_source(open_frame(data, _whole(request)))
+        return covariance(*matrix, request.rows, request)
+    from graphoid.tables.io.files import open_files, stated_rows  # only files need polars
+
+    files = find_files(data)
+    stated = stated_rows(files[0], request) if len(files) == 1 else None
+    if rows := request.rows or stated:
+        return _read_matrix(files, rows, stated, request)
+    return survey(open_files(files, request), request, executor)
 
 
-def _open(data: Any, request: Request) -> Source:
+def open_source(data: Any, request: Request) -> Source:
+    """Open data for a caller that knows the columns' kinds, and wants the cells as they are."""
     if not isinstance(data, str | os.PathLike):
         return open_frame(data, request)
-    from graphoid.tables.io.files import open_files  # only files need polars
+    from graphoid.tables.io.files import open_files
 
     return open_files(find_files(data), request)
 
 
-def _read_matrix(data: Any, rows: int, request: Request) -> Covariance:
-    whole = replace(request, columns=None, drop=())
-    if not isinstance(data, str | os.PathLike):
-        return covariance(*matrix_from_source(open_frame(data, whole)), rows, request)
+def _read_matrix(
+    files: Sequence[File], rows: int, stated: int | None, request: Request
+) -> Covariance:
     from graphoid.tables.io.files import open_files, read_records
 
-    files = find_files(data)
-    if len(files) == 1 and (text := read_records(files[0], request)):
-        return covariance(*matrix_from_records(*text, request, files[0].label), rows, request)
-    return covariance(*matrix_from_source(open_files(files, whole)), rows, request)
+    label = files[0].label
+    if len(files) > 1 or not (text := read_records(files[0], request)):
+        return covariance(*matrix_from_source(open_files(files, _whole(request))), rows, request)
+    records, separator = text
+    if stated:
+        records = [record for record in records if any(record) and record[0] != "/covariance"][1:]
+    found = covariance(*matrix_from_records(records, separator, request, label), rows, request)
+    if stated in (None, rows):
+        return found
+    remark = f"{label} states {stated:,} rows, but {rows:,} were given and are used."
+    return replace(found, notes=(*found.notes, Note("stated-rows", remark)))
+
+
+def _whole(request: Request) -> Request:
+    """A matrix is read whole, since its rows are picked along with its columns."""
+    return replace(request, columns=None, drop=())

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.names import (
@@ -31,6 +31,9 @@ ROW_OPTIONS = ("counts", "regime", "time", "group", "weights")
 
 CATEGORICAL = "--categorical (kinds= in Python)"
 CONTINUOUS = "--continuous (kinds= in Python)"
+
+# From the names in a source to the positions that are to be read
+Select: TypeAlias = Callable[[Sequence[str]], Sequence[int]]
 
 _FEWEST_MATRIX_ROWS = 4  # Fisher's z has rows - 3 degrees of freedom
 _KINDS = ("continuous", "categorical")

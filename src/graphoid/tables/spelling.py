@@ -64,7 +64,7 @@ def parse_number(text: str, decimal: str | None) -> float | None:
         return None
     if decimal is None:
         return None if _DOUBTFUL.fullmatch(text) else parse_number(text, ".")
-    text = text.replace("−", "-")
+    text = text.replace("−", "-").replace("．", ".")
     if text[:1] == "(" and text[-1:] == ")":
         text = f"-{text[1:-1]}"
     if not (found := _AMOUNT.fullmatch(text)):

@@ -12,6 +12,12 @@ from graphoid.stats.sufficient.columns import unit_rows
 _USUAL_CODE = re.compile(r"9+[5-9]|99+\d|([5-8])\1+|255|32767|65535")
 _MOST_CODES = 4  # at each end of a column
 _CODE_SCORE = 50.0  # so far out that no witness bears a code out
+_OWN_VALUES = 5  # different ones at least, to show where a column lies
+_CODE_GAP = 5  # times the width of the four fifths nearest to a code: a tail has no such gap
+_MOST_CODED, _MOST_ZEROS = 0.7, 0.2  # of the rows. More zeros mean "none" rather than "unknown".
+_LADDER_STEPS, _UNEVEN = 20, 1.5  # fewer steps, so much above the least on average, are as of doses
+_FORETOLD, _ZERO_FORETOLD = 0.1, 0.3  # of the variance, which refusals to answer seldom reach
+_CLEAR = 30  # as a chi-square, which chance does not reach among thousands of columns
 _NINES = 10.0 ** np.arange(2, 13) - 1  # a code even in one cell, if it is twice the next value
 _FENCE = 5.5  # as a normal score, which one cell in 50 million passes
 _FEWEST_DOUBTED = 3  # cells at each end that may be errors, even in a short column
@@ -23,23 +29,24 @@ def _codes(ordered: Floats) -> tuple[int, int]:
     """How many cells at each end hold codes such as 998 and 999: a few repeated, far-off values."""
     count = len(ordered)
     starts = np.flatnonzero(np.concatenate([[True], ordered[1:] > ordered[:-1], [True]]))
-    ends = range(min(_MOST_CODES, len(starts) - 6), -1, -1)
+    ends = range(min(_MOST_CODES, len(starts) - 1 - _OWN_VALUES), -1, -1)
     lows = [low for low in ends if not low or starts[low] > low]
     highs = [high for high in ends if not high or count - starts[-1 - high] > high]
     for low, high in product(lows, highs):
         inner = starts[low : len(starts) - high]
-        if not low + high or len(inner) < 6:
+        if not low + high or len(inner) <= _OWN_VALUES:
             continue
         rest, below, above = ordered[inner[0] : inner[-1]], inner[0], count - inner[-1]
         fifth = len(rest) // 5
-        if (low and not 0 < 5 * (rest[-1 - fifth] - rest[0]) < rest[0] - ordered[below - 1]) or (
-            high and not 0 < 5 * (rest[-1] - rest[fifth]) < ordered[-above] - rest[-1]
-        ):
+        near_low, near_high = rest[-1 - fifth] - rest[0], rest[-1] - rest[fifth]
+        if low and not 0 < _CODE_GAP * near_low < rest[0] - ordered[below - 1]:
             continue
-        # Where zeros are common, they are more likely to mean "none" than "unknown".
-        share = 0.7 if ordered[:below].any() or ordered[count - above :].any() else 0.2
+        if high and not 0 < _CODE_GAP * near_high < ordered[-above] - rest[-1]:
+            continue
+        only_zeros = not (ordered[:below].any() or ordered[count - above :].any())
+        share = _MOST_ZEROS if only_zeros else _MOST_CODED
         steps = np.diff(ordered[inner[:-1]])
-        ladder = len(steps) < 20 and steps.mean() > 1.5 * steps.min()  # as of doses
+        ladder = len(steps) < _LADDER_STEPS and steps.mean() > _UNEVEN * steps.min()
         if below + above < share * count and not ladder:
             return int(below), int(above)
     return 0, 0
@@ -112,6 +119,5 @@ def real_extreme(column: Floats, suspect: Flags, others: Floats) -> float | None
     if _USUAL_CODE.fullmatch(digits) or value < 0 <= np.nanmin(column[~suspect]):
         return None
     shared = others @ unit_rows(1.0 * (column == value)[None])[0]
-    return (
-        float(value) if (shared**2).max() > max(0.1 if value else 0.3, 30 / len(column)) else None
-    )
+    needed = max(_FORETOLD if value else _ZERO_FORETOLD, _CLEAR / len(column))
+    return float(value) if (shared**2).max() > needed else None

@@ -15,10 +15,14 @@ from graphoid.tables.request import CATEGORICAL
 from graphoid.tables.table import Column, Table
 from graphoid.tables.typing.remarks import column_notes
 
-_FEWEST_POINTS, _MOST_POINTS = 5, 11
-_FEWEST_ITEMS = 3
+_FEWEST_POINTS, _MOST_POINTS = 5, 11  # the usual scales, up to 0 to 10
+_FEWEST_ITEMS = 3  # one straight pair may be chance
 _ROWS_A_CELL = 100  # with more rows, categories lose nothing and assume less
-_EXAMINED = 40  # items
+_EXAMINED = 40  # items, since the work grows with their square
+_CLEAR = 25  # the excess G² of a dependence whose shape can be judged
+_STRAIGHT = 0.3  # of that, a line explains more among ratings, and about 1/16 among five codes
+_MOST_BENT = 0.1  # of the items, as a questionnaire may hold a few nominal ones
+_FEWEST_ROWS = 10  # that show a pair together
 
 
 def with_ratings_as_amounts(table: Table) -> Table:
@@ -59,16 +63,16 @@ def _are_straight(codes: Floats) -> bool:
     for a, b in zip(*np.triu_indices(size, 1), strict=True):
         whole[a, b], straight[a, b] = whole[b, a], straight[b, a] = _deviances(codes[a], codes[b])
     closest = np.arange(size), whole.argmax(axis=1)
-    clear = whole[closest] > 25
-    bent = clear & (straight[closest] < 0.3 * whole[closest])
-    return bool(clear.sum() >= _FEWEST_ITEMS and bent.sum() <= clear.sum() / 10)
+    clear = whole[closest] > _CLEAR
+    bent = clear & (straight[closest] < _STRAIGHT * whole[closest])
+    return bool(clear.sum() >= _FEWEST_ITEMS and bent.sum() <= _MOST_BENT * clear.sum())
 
 
 def _deviances(one: Floats, other: Floats) -> tuple[float, float]:
     """G² beyond its degrees of freedom, and the deviance of the correlation."""
     seen = ~np.isnan(one + other)
     one, other = one[seen], other[seen]
-    if len(one) < 10 or not (np.ptp(one) and np.ptp(other)):
+    if len(one) < _FEWEST_ROWS or not (np.ptp(one) and np.ptp(other)):
         return 0.0, 0.0
     cells = (one * _MOST_POINTS + other).astype(int)
     counts = np.bincount(cells, minlength=_MOST_POINTS**2).reshape(_MOST_POINTS, -1)

@@ -1,4 +1,4 @@
-"""Putting a chunk of cells on the scale that the statistics use, and setting wild cells aside."""
+"""Putting a chunk of cells on the scale that the statistics use, and setting outliers aside."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,10 @@ import numpy as np
 
 from graphoid.core._runtime.kernels import Flags, Floats, Ints, lean_kernel
 from graphoid.tables.table import Cells
+
+_USUAL = 3.0**2  # a squared normal score that ordinary cells stay below
+_ECHO = 0.2  # of an extreme value: witnesses that predict so much of it were moved by it
+_TILE = 256  # rows, which stay in the cache even if the cells lie row by row
 
 
 class Scale(NamedTuple):
@@ -27,7 +31,7 @@ class Scale(NamedTuple):
     explained: Floats  # the share of variance that the witnesses explain
 
     def apply(self, cells: Cells) -> Floats:
-        """The values, variables by rows, with NaN where a cell is missing or wild."""
+        """The values, variables by rows, with NaN where a cell is missing or an outlier."""
         values, suspect = self.before_judging(cells)
         if suspect.any():
             _judge(self, values, suspect)
@@ -61,8 +65,8 @@ def plain_scale(source: Ints, centre: Floats, spread: Floats, fences: Floats) ->
 
 @lean_kernel
 def _standardise(cells: Cells, scale: Scale, values: Floats, suspect: Flags) -> None:
-    for first in range(0, len(cells), 256):  # in tiles, since the cells may lie row by row
-        last = min(first + 256, len(cells))
+    for first in range(0, len(cells), _TILE):
+        last = min(first + _TILE, len(cells))
         for v in range(len(values)):
             column, out = cells[first:last, scale.source[v]], values[v, first:last]
             centre, factor, flags = scale.centre[v], 1 / scale.spread[v], suspect[v, first:last]
@@ -85,7 +89,7 @@ def _judge(scale: Scale, values: Floats, suspect: Flags) -> None:
                     if not (suspect[witness, row] or np.isnan(values[witness, row])):
                         predicted += scale.weights[v, i] * values[witness, row]
                 value, explained = values[v, row], scale.explained[v]
-                foreseen = (value - predicted) ** 2 < 9 * (1 - explained)
-                echoed = predicted / value > 0.2 and predicted**2 > 9 * explained
+                foreseen = (value - predicted) ** 2 < _USUAL * (1 - explained)
+                echoed = predicted / value > _ECHO and predicted**2 > _USUAL * explained
                 if not (foreseen or echoed):
                     values[v, row] = np.nan

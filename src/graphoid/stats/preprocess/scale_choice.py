@@ -1,5 +1,6 @@
 """Choosing, for each continuous column, between its raw values and the normal scores of its ranks.
 
+The scores are those of the nonparanormal model of Liu, Lafferty and Wasserman (2009).
 Ranks undo any monotone distortion, but they bend relations that were straight, and with many rows
 that makes false edges. The right scale is the one on which a column's neighbours explain most of
 it: normal scores maximise correlation if the columns are distorted normals, and raw values if they
@@ -21,11 +22,20 @@ from graphoid.stats.preprocess.scale import Scale, plain_scale
 from graphoid.stats.sufficient.columns import unit_rows
 from graphoid.tables.table import Cells
 
-_NORMAL_FENCE = 7.0  # in standard deviations
+_NORMAL_FENCE = 7.0  # standard deviations, which one normal cell in 400 billion passes
 _TINY = float(np.finfo(float).tiny)  # a smaller spread has no reciprocal, and counts as none
-_WITNESSES = 6
+_WITNESSES = 6  # about as many as a variable has close neighbours
 _SAME_RANKS = 0.99  # of the variance: ranks may then make two columns one, as with running totals
 _ROWS = 8000  # enough to tell the scales apart
+_NORMAL_SKEW, _NORMAL_KURTOSIS = 4, 5  # standard errors. The kurtosis has the longer tail.
+_PILED = 0.05  # of the cells at the farthest value: a common code can leave the moments normal
+# Information from the witnesses, in nats for each row:
+_TABLE_LEAD = 0.025  # ranks lead by less, on average, where only the noise is heavy-tailed
+_MOST_LEAD = 0.5  # for one column, so that a near copy does not decide for the table
+_TO_RAW, _TO_RANKS = 0.02, 0.05  # to leave the table's scale. Wrong ranks do the more harm.
+_NORMAL_RESIDUALS = 0.1  # their excess kurtosis, beyond two standard errors
+_UNRELATED, _VERY_SKEWED = 0.05, 3  # variance explained, and skewness: ranks then lose nothing
+_NORMALITY_ROWS = 500  # with fewer, looking normal is no evidence against ranks
 
 
 @dataclass(frozen=True)
@@ -110,8 +120,11 @@ def _regress(own: Floats, others: Floats, blank: Flags, witnesses: Ints) -> _Fit
 
 def _looks_normal(shape: Floats) -> Flags:
     count, _, _, skewness, kurtosis, largest, farthest = shape
-    departure = np.maximum(skewness**2 / (6 * 16), kurtosis**2 / (24 * 25)) * count
-    piled = farthest > 2 + count / 20  # a common code can leave the moments looking normal
+    departure = (
+        np.maximum(skewness**2 / (6 * _NORMAL_SKEW**2), kurtosis**2 / (24 * _NORMAL_KURTOSIS**2))
+        * count
+    )
+    piled = farthest > 2 + _PILED * count
     by_chance = -ndtri(0.001 / max(count.sum(), 50_000))  # the largest z among so many cells
     allowed = max(1.0, (ndtri(0.0005 / len(count)) / 4.4) ** 2)  # for so many columns
     normal: Flags = (departure < allowed) & (largest < by_chance) & ~piled
@@ -177,15 +190,18 @@ def choose_scales(cells: Cells, source: Ints, continuous: Flags, kept: Flags) ->
     # The whole table picks a scale, and a column leaves it only on clear evidence. Heavy-tailed
     # noise gives ranks a slight lead too, but then their residuals are far from normal.
     on_raw, on_ranks, doubt = fits(as_raw, as_raw), fits(as_ranks, as_ranks), len(cells) ** -0.5
-    lead = (on_ranks.information - on_raw.information).clip(-0.5, 0.5).mean()
-    if lead > 0.025 or (lead > 0 and on_ranks.kurtosis.mean() < 0.1 + 10 * doubt / len(odd) ** 0.5):
-        ranked = fits(as_raw, as_ranks).information < on_ranks.information + 0.02 + 2 * doubt
+    lead = (on_ranks.information - on_raw.information).clip(-_MOST_LEAD, _MOST_LEAD).mean()
+    error = (24 / len(odd)) ** 0.5 * doubt  # of a mean kurtosis
+    if lead > _TABLE_LEAD or (
+        lead > 0 and on_ranks.kurtosis.mean() < _NORMAL_RESIDUALS + 2 * error
+    ):
+        ranked = fits(as_raw, as_ranks).information < on_ranks.information + _TO_RAW + 2 * doubt
     else:
-        ranked = fits(as_ranks, as_raw).information > on_raw.information + 0.05 + 2 * doubt
+        ranked = fits(as_ranks, as_raw).information > on_raw.information + _TO_RANKS + 2 * doubt
     tamed = np.empty((7, len(odd)))
     _describe(np.where(blank[odd], np.nan, as_raw[odd]).astype(float).T, np.arange(len(odd)), tamed)
-    ranked |= (on_raw.explained < 0.05) & (np.abs(tamed[3]) > 3)  # very skewed, and nothing to lose
-    ranked &= ~_looks_normal(tamed) | (tamed[0] < 500)
+    ranked |= (on_raw.explained < _UNRELATED) & (np.abs(tamed[3]) > _VERY_SKEWED)
+    ranked &= ~_looks_normal(tamed) | (tamed[0] < _NORMALITY_ROWS)
     for at in np.flatnonzero(ranked & (on_ranks.explained > _SAME_RANKS)):
         partner = witnesses[odd[at], np.abs(on_ranks.weights[at]).argmax()]
         ranked[at] = not only_share_order(*cells[:, source[[odd[at], partner]]].T)

@@ -13,30 +13,44 @@ import numpy as np
 import polars as pl
 
 from graphoid.core._runtime.progress import announce
-from graphoid.core.errors import InputError
+from graphoid.core.errors import InputError, LimitError
 from graphoid.tables.batches import Batch
 from graphoid.tables.io.layout import Layout, footer_length
 from graphoid.tables.io.polars_frames import frame_cells
 from graphoid.tables.io.records import BLANKS, Record, find_separator, ragged, split_records
-from graphoid.tables.io.streams import File
+from graphoid.tables.io.streams import LONGEST_LINE, File
 from graphoid.tables.request import Request
 from graphoid.tables.spelling import Spelling
 
-_BLOCK = 2**22
-_BLOCK_PER_COLUMN = 2**12
-_HEAD = 2**16
-_HEAD_LINES = 30
-_FOOTER_LINES = 20
+_BLOCK = 2**22  # characters that are parsed at once,
+_BLOCK_PER_COLUMN = 2**12  # or enough for a few hundred rows
+_HEAD = 2**16  # characters from which the layout is found,
+_HEAD_LINES = 30  # and at least the lines of a title and some rows
+_MOST_FIELDS = 1_000_000  # in a line, of which some may be picked. More take too long to look over.
+_FOOTER_LINES = 20  # at the end, which may be remarks
+
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
 
 def read_head(file: File, request: Request, whole: bool = False) -> tuple[list[Record], str]:
     """The first records of a file, or all of them, and its separator."""
     with file.text(request.encoding) as (stream, _):
-        lines = stream.readlines(-1 if whole else _HEAD)
-        lines += [stream.readline() for _ in range(_HEAD_LINES - len(lines))]
+        lines, size = list[str](), 0
+        while line := file.line(stream):
+            lines.append(line)
+            size += len(line)
+            enough = size >= (_HEAD if len(lines) >= _HEAD_LINES else LONGEST_LINE)
+            if enough and not whole:
+                break
         text = "".join(lines)
         if "\0" in text:
             raise UnicodeError
+        fields = max(line.count(mark) for line in lines or [""] for mark in ",;|\t")
+        if fields > _MOST_FIELDS:
+            raise LimitError(
+                f"{file.label} has a line of more than {_MOST_FIELDS:,} fields, which is the "
+                "limit. Variables go in columns and cases in rows."
+            )
         separator = request.separator or find_separator(text)
         return split_records(text, separator), separator
 
@@ -75,6 +89,9 @@ class Delimited:
         return "\t" if self.separator in BLANKS else self.separator
 
     def batches(self) -> Iterator[Batch]:
+        return self.file.unchanged(self._batches())
+
+    def _batches(self) -> Iterator[Batch]:
         layout, label, size = self.layout, self.file.label, self.file.size
         header = [layout.names[at] for at in self.wanted] if layout.has_header else None
         with self.file.text(self.encoding) as (stream, raw):
@@ -99,9 +116,9 @@ class Delimited:
         """Whole lines, ending outside quotes unless one stays open for a block's length."""
         size = max(_BLOCK, _BLOCK_PER_COLUMN * self._width)
         while start := stream.read(size):
-            lines, room = [start, stream.readline()], size
+            lines, room = [start, self.file.line(stream)], size
             quotes = sum(line.count('"') for line in lines if '"' in line)
-            while quotes % 2 and room > 0 and (line := stream.readline()):
+            while quotes % 2 and room > 0 and (line := self.file.line(stream)):
                 lines.append(line)
                 quotes, room = quotes + line.count('"'), room - len(line)
             block = "".join(lines)

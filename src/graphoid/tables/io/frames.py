@@ -14,6 +14,8 @@ from graphoid.tables.batches import Declared, Source, Words, held_source, number
 from graphoid.tables.request import Request
 from graphoid.tables.spelling import EXACT, Spelling, spelling_of
 
+_GLANCE = 100  # distinct cells, which show whether a column is stored as text
+
 
 class _Read(NamedTuple):
     values: NDArray[Any]
@@ -68,15 +70,16 @@ def _open_pandas(frame: Any, request: Request) -> Source:
     numeric = all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(frame.dtypes))
     if numeric and not request.row_columns:
         return held_source(names, frame.to_numpy(), {}, {}, {})
-    return _gather(names, [column for _, column in frame.items()], request)
+    return gather(names, [column for _, column in frame.items()], request)
 
 
 def _open_columns(names: Sequence[str], columns: Sequence[Any], request: Request) -> Source:
     wanted = request.select(names)
-    return _gather([names[at] for at in wanted], [columns[at] for at in wanted], request)
+    return gather([names[at] for at in wanted], [columns[at] for at in wanted], request)
 
 
-def _gather(names: Sequence[str], columns: Sequence[Any], request: Request) -> Source:
+def gather(names: Sequence[str], columns: Sequence[Any], request: Request) -> Source:
+    """Make a source of columns that are sequences, arrays or pandas series."""
     cells = np.empty((0, 0))
     words: dict[int, Words] = {}
     declared: dict[int, Declared] = {}
@@ -163,7 +166,7 @@ def _are_long_labels(numbers: Any, spelling: Spelling) -> bool:
 def _coded(codes: NDArray[np.intp], distinct: list[Any], spelling: Spelling) -> _Read:
     texts = (_text(cell, spelling.decimal or ".") for cell in distinct)
     values, words = spelling.values(texts, len(distinct))
-    present = [cell for cell in distinct[:100] if _text(cell, ".")]
+    present = [cell for cell in distinct[:_GLANCE] if _text(cell, ".")]
     is_text = all(isinstance(cell, str) for cell in present)
     return _Read(values[codes], words, "text" if is_text else None)
 

@@ -13,7 +13,12 @@ from graphoid.tables.io.records import Record, ragged
 from graphoid.tables.request import Request, option
 from graphoid.tables.spelling import NUMBER_MARKERS, is_number, parse_number, unguarded
 
-_LOOKED_AT = 60  # columns, when judging what a row is
+# A layout shows in a corner of the table, so no more than these are looked at.
+_LOOKED_AT = 60  # columns, to judge what a row is
+_CELLS_BELOW = 20  # of a column, to see that it holds numbers
+_ROWS_BELOW = 200  # to see that a first row's words do not recur
+_DECIMAL_CELLS = 20_000  # to find one that shows the decimal mark
+_NUMERIC = 0.6  # of a column's cells, which leaves room for a row of units and some stray words
 _RULE = re.compile(r"[-=:+–—]*")
 _UNIT = re.compile(
     r"[-–]?|[(\[].*|.*[%°$€£/].*|[kcmµn]?[gmls]|min|h|days?|years?|usd|eur", re.IGNORECASE
@@ -102,7 +107,7 @@ def _below(body: Sequence[Record], at: int) -> list[str]:
 
 
 def _are_numbers(fields: Sequence[str]) -> bool:
-    return sum(map(is_number, fields[:20])) > 0.6 * len(fields[:20])
+    return sum(map(is_number, fields[:_CELLS_BELOW])) > _NUMERIC * len(fields[:_CELLS_BELOW])
 
 
 def _first_row(records: Sequence[Record], filled: Sequence[int]) -> tuple[int, int]:
@@ -161,7 +166,7 @@ def _is_subheading(record: Record, body: Sequence[Record]) -> bool:
 
 
 def _is_header(first: Record, body: Sequence[Record]) -> bool:
-    body = body[:200]
+    body = body[:_ROWS_BELOW]
     if len(set(first)) == len(first):  # joining files repeats their header
         body = [record for record in body if record != first]
     if not body or len(first) < min(map(len, body)):
@@ -190,7 +195,7 @@ def _is_header(first: Record, body: Sequence[Record]) -> bool:
 
 def find_decimal(body: Sequence[Record], separator: str, file: str) -> str | None:
     """Choose the decimal mark. ``1,234`` and ``1.234`` prove nothing by themselves."""
-    fields = list(islice((field for record in body for field in record), 20_000))
+    fields = list(islice((field for record in body for field in record), _DECIMAL_CELLS))
     if separator != ";" and not any("," in field for field in fields):
         return None
     votes: Counter[str] = Counter()

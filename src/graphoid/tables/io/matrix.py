@@ -18,6 +18,9 @@ from graphoid.tables.table import Cells, Covariance
 
 _DASHES = ("", "-", "--", "–", "—", ".", "NA")
 _ROUNDING = 0.005  # of a correlation that is printed with two decimals
+_SAVED = 1e-6  # the error of one that a program saved
+_COMPUTED = 1e-8  # and of an eigenvalue
+_EXTRA_LINES = range(-2, 8)  # beyond its width: labels add a column, and titles and notes add lines
 
 
 def refuse_matrix(cells: Cells, what: str = "The table") -> None:
@@ -29,7 +32,7 @@ def refuse_matrix(cells: Cells, what: str = "The table") -> None:
     if not (diagonal > 0).all():
         return
     scaled = cells / np.sqrt(np.outer(diagonal, diagonal))
-    if (np.abs(scaled - scaled.T) < 1e-6).all() and np.abs(scaled).max() <= 1 + 1e-6:
+    if (np.abs(scaled - scaled.T) < _SAVED).all() and np.abs(scaled).max() <= 1 + _SAVED:
         raise InputError(
             f"{what} looks like a correlation or covariance matrix, not rows of data. Say how many "
             f"rows it was computed from with {option('rows', 'N')}."
@@ -38,7 +41,7 @@ def refuse_matrix(cells: Cells, what: str = "The table") -> None:
 
 def refuse_matrix_text(records: Sequence[Record], file: str) -> None:
     """Stop if the records of a file that was given as rows of data are a matrix."""
-    if -3 < sum(map(any, records)) - max(map(len, records), default=0) < 8:
+    if sum(map(any, records)) - max(map(len, records), default=0) in _EXTRA_LINES:
         try:
             _, cells = matrix_from_records(records, "\t", Request(), file)
         except InputError:
@@ -167,8 +170,8 @@ def covariance(names: Sequence[str], cells: Cells, rows: int, request: Request) 
     scaled = cells / scale
     faults = {
         "has no entry": np.isnan(scaled),
-        "has two different entries": np.abs(scaled - scaled.T) > 1e-6,
-        "has a correlation beyond -1 or 1": np.abs(scaled) > 1 + 1e-6,
+        "has two different entries": np.abs(scaled - scaled.T) > _SAVED,
+        "has a correlation beyond -1 or 1": np.abs(scaled) > 1 + _SAVED,
     }
     for fault, where in faults.items():
         if where.any():
@@ -181,7 +184,7 @@ def covariance(names: Sequence[str], cells: Cells, rows: int, request: Request) 
 def _made_possible(found: Covariance, scaled: Cells, scale: Cells) -> Covariance:
     """Refuse correlations that no data can have, unless rounding explains them."""
     least = float(np.linalg.eigvalsh(scaled)[0])
-    if least >= -1e-8:
+    if least >= -_COMPUTED:
         return found
     if least < -2 * _ROUNDING * np.sqrt(len(scaled)):
         raise InputError(

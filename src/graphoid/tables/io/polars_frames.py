@@ -1,6 +1,7 @@
 """Turning polars frames into batches. Arrow data and every kind of file arrive through here."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,17 @@ from graphoid.tables.request import Request
 from graphoid.tables.spelling import DAY, EXACT, Spelling, spellings
 from graphoid.tables.table import Cells
 
+_PERIOD = re.compile(r"period\[\d*([A-Za-z]+)")
+# pandas counts periods from 1970. These are its names for their lengths, and those of polars.
+_PERIODS = {"Y": "y", "A": "y", "Q": "q", "M": "mo", "W": "w", "min": "m", "T": "m"} | {
+    name: name.lower() for name in ("D", "h", "H", "s", "S", "ms", "us", "ns")
+}
+
 
 def open_polars(data: Any, request: Request) -> Source:
     """Open a polars frame, lazy or not, or anything that offers Arrow's stream interface."""
+    arrow = hasattr(data, "itercolumns")
+    orders, pandas = (arrow_orders(data), data.schema.pandas_metadata) if arrow else ({}, None)
     if not isinstance(data, pl.DataFrame | pl.LazyFrame):
         if hasattr(data, "column_names"):  # Arrow allows a name twice, and polars does not
             request.select(data.column_names)
@@ -26,10 +35,39 @@ def open_polars(data: Any, request: Request) -> Source:
     wanted = [names[at] for at in request.select(names)]
     if len(wanted) < len(names):
         data = data.select(pl.nth([names.index(name) for name in wanted]))
-    frame = data.collect() if isinstance(data, pl.LazyFrame) else data
+    frame = plain_types(data.lazy(), pandas or {}).collect()
     declared = declared_types(frame.dtypes)
     cells, words = frame_cells(frame, spellings(wanted, request, request.decimal))
-    return held_source(wanted, cells, words, declared, declared_orders(frame.schema))
+    return held_source(wanted, cells, words, declared, declared_orders(frame.schema) | orders)
+
+
+def plain_types(frame: pl.LazyFrame, pandas: Mapping[str, Any]) -> pl.LazyFrame:
+    """Replace Arrow's extension types by what they store, and periods by their starts.
+
+    ``pandas`` is what that library recorded about the columns, if they came from it.
+    """
+    kinds = {
+        each.get("field_name"): str(each.get("numpy_type")) for each in pandas.get("columns", ())
+    }
+    plain = []
+    for at, (name, dtype) in enumerate(frame.collect_schema().items()):
+        extension, period = hasattr(dtype, "ext_name"), _PERIOD.match(kinds.get(name, ""))
+        if extension or period:
+            cells = pl.nth(at).ext.storage() if extension else pl.nth(at)
+            if period:
+                lapse = pl.format("{}" + _PERIODS.get(period[1], "d"), cells)
+                cells = pl.datetime(1970, 1, 1).dt.offset_by(lapse)
+            plain.append(cells.alias(name))
+    return frame.with_columns(plain) if plain else frame
+
+
+def arrow_orders(table: Any) -> dict[str, list[str]]:
+    """The levels of each ordered dictionary in a pyarrow table."""
+    return {
+        name: list(map(str, column.chunk(0).dictionary.to_pylist()))
+        for name, column in zip(table.column_names, table.itercolumns(), strict=True)
+        if getattr(column.type, "ordered", False) and getattr(column, "num_chunks", 0)
+    }
 
 
 def declared_types(dtypes: Sequence[pl.DataType]) -> dict[int, Declared]:

@@ -17,6 +17,10 @@ Record: TypeAlias = list[str]
 BLANKS = {" ": re.compile(r'(?:"[^"]*")+|\S+'), "  ": re.compile(r"\S+(?: \S+)*")}
 
 _SEPARATORS = ("\t", ";", ",", "|", *BLANKS)
+_LINES, _LAST_LINES, _FIELDS = 100, 10, 60  # that are cut, and of these that are read as numbers
+# A separator earns 2 for cutting every line alike, and up to 1/2 for the numbers that this gives.
+_BLANKS_HANDICAP = 0.6  # spaces also occur inside cells, so numbers alone cannot make them win
+_LEAST_MERIT = 0.5  # with less, most lines are left whole, and the table has one column
 
 
 def split_records(text: str, separator: str, most: int | None = None) -> list[Record]:
@@ -39,21 +43,20 @@ def find_separator(text: str) -> str:
         if separator not in text:
             return 0.0
         try:
-            records = [record for record in split_records(text, separator, 100) if any(record)]
+            records = [record for record in split_records(text, separator, _LINES) if any(record)]
         except csv.Error:
             return 0.0
         widths = Counter(len(record) for record in records if len(record) > 1)
         if not widths:
             return 0.0
-        fields = [field for record in records[-10:] for field in record[:60]]
+        fields = [field for record in records[-_LAST_LINES:] for field in record[:_FIELDS]]
         numbers = sum(map(is_number, fields)) / len(fields)
         evenness = (widths.total() + max(widths.values())) / len(records)
-        # Spaces also occur inside cells, so they need a clear lead.
-        return evenness + numbers / 2 - 0.6 * (separator in BLANKS)
+        return evenness + numbers / 2 - _BLANKS_HANDICAP * (separator in BLANKS)
 
     merits = {separator: merit(separator) for separator in _SEPARATORS}
     best = max(merits, key=merits.__getitem__)
-    return best if merits[best] > 0.5 else ","
+    return best if merits[best] > _LEAST_MERIT else ","
 
 
 def ragged(place: str, fields: int, columns: int) -> InputError:

@@ -1,8 +1,7 @@
 """Reading one sheet of a workbook."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import fastexcel
 import polars as pl
 
 from graphoid.core.errors import InputError
@@ -14,14 +13,18 @@ from graphoid.tables.io.layout import find_layout, footer_length
 from graphoid.tables.io.matrix import refuse_matrix_text
 from graphoid.tables.io.polars_frames import frame_cells
 from graphoid.tables.io.records import Record
+from graphoid.tables.io.sparse_sheets import compacted
 from graphoid.tables.io.streams import File
-from graphoid.tables.request import Request, option
+from graphoid.tables.request import Request, Select, option
 from graphoid.tables.spelling import spellings
 
-_HEAD_ROWS = 200
+if TYPE_CHECKING:
+    import fastexcel
+
+_HEAD_ROWS = 200  # from which the layout is found, and as many for the remarks at the end
 
 
-def open_workbook(file: File, request: Request) -> Source:
+def open_workbook(file: File, request: Request, select: Select) -> Source:
     """Open a sheet, whose title and header are found as in a text file."""
     frame, notes = _load(file, request)
     records = _records(frame.head(_HEAD_ROWS))
@@ -29,7 +32,7 @@ def open_workbook(file: File, request: Request) -> Source:
     layout = find_layout(records, "\t", request, file.label)
     tail, labels = _records(frame[layout.skip :].tail(_HEAD_ROWS)), frame.to_series().to_list()
     frame = frame.head(len(frame) - footer_length(tail, frame.width, labels.count, file.label))
-    wanted = request.select(layout.names)
+    wanted = list(select(layout.names))
     names = [layout.names[at] for at in wanted]
     how = spellings(names, request, layout.decimal)
     cells, words = frame_cells(frame[layout.skip :, wanted], how)
@@ -50,8 +53,10 @@ def _records(frame: pl.DataFrame) -> list[Record]:
 
 
 def _load(file: File, request: Request) -> tuple[pl.DataFrame, tuple[Note, ...]]:
+    import fastexcel
+
     try:
-        book = fastexcel.read_excel(file.content)
+        book = fastexcel.read_excel(compacted(file))
 
         def cells(sheet: str, dtype: Literal["string", "float"]) -> pl.DataFrame:
             return book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes=dtype).to_polars()
@@ -71,9 +76,11 @@ def _load(file: File, request: Request) -> tuple[pl.DataFrame, tuple[Note, ...]]
 
 
 def _choose_sheet(
-    book: fastexcel.ExcelReader, asked: str | int | None, file: str
+    book: "fastexcel.ExcelReader", asked: str | int | None, file: str
 ) -> tuple[str, tuple[Note, ...]]:
     sheets = book.sheet_names
+    if not sheets:
+        raise InputError(f"{file} has no sheets.")
     if asked is not None:
         by_number = {str(at + 1): name for at, name in enumerate(sheets)}
         if name := str(asked) if asked in sheets else by_number.get(str(asked)):
@@ -83,6 +90,7 @@ def _choose_sheet(
         return sheets[0], ()
     shapes = {name: book.load_sheet(name, header_row=None) for name in sheets}
     tables = [name for name, sheet in shapes.items() if sheet.width > 1 and sheet.height > 2]
+    tables = [name for name in tables if shapes[name].visible == "visible"] or tables
     if len(tables) > 1:
         raise InputError(
             f"{file} has tables on the sheets {listed(tables)}. Pick one with {option('sheet')}."

@@ -114,7 +114,7 @@ def _usual_markers(tally: Tally, has_blanks: bool) -> set[float]:
 def are_places(texts: Collection[str]) -> bool:
     """Sales regions or two-letter codes, but not genotypes such as ``AA`` and ``AG``."""
     codes = all(re.fullmatch("[A-Z]{2}", text) for text in texts)
-    return not _REGIONS.isdisjoint(texts) or (codes and len(set("".join(texts))) > 4)
+    return not _REGIONS.isdisjoint(texts) or (codes and len(set("".join(texts))) > len("ACGT"))
 
 
 def _levels(tally: Tally, words: Collection[float]) -> dict[float, str]:

@@ -42,6 +42,10 @@ _GAPS = 1.5  # codes use most of the numbers in their span: it is at most so man
 _FEWEST_SUBJECTS = 20  # fewer labels are as well treated as a category, unless named as people
 _MOST_VISITS = 50  # rows of each; with more, every label's own effect is well estimated
 _SHORTEST_RUN = {True: 5, False: 20}  # from 0 or 1, and from elsewhere: shorter ones may be chance
+_BALANCED = 1 / 3  # the variance of the subjects' rows over their mean, which by chance is 1
+_OFF_CENTRE = 0.05  # of their span: the mean of serial numbers lies nearer its middle
+_UNIQUE = 0.99  # of a row ID's values, which allows for a row that was entered twice
+_ZIGZAG = 0.6  # for each value of a histogram's roots. Noise alone gives a flat one 0.56.
 _YEARS = (1800, 2100)
 
 _ROW_NAME = r"index|row[\W_]?(?:names?|number)|unnamed: 0|__index_level_\d+__"
@@ -136,12 +140,12 @@ def _is_panel(facts: Facts) -> bool:
     """Whether many values have a few rows each, or more nearly the same number than by chance."""
     if facts.tally.numbers is None:  # past counting, so see that they spread evenly
         middle = (facts.tally.low + facts.tally.high) / 2
-        even = abs(facts.tally.total / facts.observed - middle) < facts.span / 20
+        even = abs(facts.tally.total / facts.observed - middle) < _OFF_CENTRE * facts.span
         return even and 2 <= facts.observed / facts.span <= _MOST_VISITS
     if facts.distinct < _FEWEST_SUBJECTS or not _repeats(facts):
         return False
-    rows, variance = np.mean(facts.counts), np.var(facts.counts)  # by chance, about equal
-    return bool(rows < _ROWS_PER_LEVEL or (rows <= _MOST_VISITS and variance < rows / 3))
+    rows, variance = np.mean(facts.counts), np.var(facts.counts)
+    return bool(rows < _ROWS_PER_LEVEL or (rows <= _MOST_VISITS and variance < _BALANCED * rows))
 
 
 def _unusable_text(facts: Facts) -> Role | None:
@@ -157,7 +161,7 @@ def _unusable_text(facts: Facts) -> Role | None:
     sparse = distinct > max(FEW_LEVELS, observed / 2) or (thin and distinct > MANY_LEVELS)
     if not (unique or sparse or distinct > MAX_LEVELS):
         return None
-    once = facts.counts.count(1) > 0.99 * len(facts.counts)  # allowing for a row entered twice
+    once = facts.counts.count(1) > _UNIQUE * len(facts.counts)
     return "id" if once and not any(" " in text for text in facts.texts) else "text"
 
 
@@ -240,8 +244,7 @@ def is_bell(facts: Facts) -> bool:
     counts = _histogram(facts)
     roots = np.sqrt([0, *counts, 0])  # the root of a count has noise of 1/2, whatever its size
     zigzag = np.abs(np.diff(roots)).sum() - 2 * roots.max()
-    # Noise alone gives a flat histogram 0.56 of zigzag for each value. Among many values, a
-    # preference for round numbers gives more, but neighbours still differ less than any two.
-    single = zigzag < 0.6 * len(counts)
+    single = zigzag < _ZIGZAG * len(counts)
+    # A preference for round numbers zigzags more, but neighbours still differ less than any two.
     smooth = len(counts) > FEW_LEVELS and np.diff(roots[1:-1]).var() < roots[1:-1].var() / 2
     return bool(_FADED * counts[-1] < max(counts) and (single or smooth))
