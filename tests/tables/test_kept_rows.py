@@ -77,6 +77,7 @@ def test_other_processes_read_their_own_files(tmp_path):
         frame[at::3].to_csv(tmp_path / f"{at}.csv", index=False)
     with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as executor:
         table = read_table(tmp_path, executor=executor)
+    assert len(table.parts) == 3
     assert len(pickle.dumps(table.parts)) < 4000
     np.testing.assert_array_equal(table.sample, read_table(frame.dropna(how="all")).sample)
 

@@ -11,6 +11,7 @@ import pytest
 
 from graphoid import InputError, LimitError, read_table
 from graphoid.formats.table_files import write_table
+from graphoid.tables import survey
 from graphoid.tables.io import parquet, sparse_sheets
 from tables_of import note
 
@@ -26,7 +27,8 @@ def assert_clean(table):
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 @pytest.mark.parametrize("rows", [None, FRAME[:20], pd.concat([FRAME, FRAME]), FRAME[::-1], "junk"])
-def test_a_file_that_changes_between_passes(suffix, rows, tmp_path):
+def test_a_file_that_changes_between_passes(suffix, rows, tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "sample_size", lambda columns: 10)
     path, other = tmp_path / f"t.{suffix}", tmp_path / "other"
     getattr(FRAME, f"to_{suffix}")(path, index=False)
     [part] = read_table(path).parts

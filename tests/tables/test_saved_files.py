@@ -191,7 +191,6 @@ def test_folder_matches_columns_by_name(tmp_path, monkeypatch):
     FRAME[60:].to_csv(tmp_path / "c.csv.gz", index=False, sep=";")
     (tmp_path / "_log.txt").write_text("done")
     table = read_table(tmp_path)
-    assert len(table.parts) == 3
     assert_same(table)
     FRAME.drop(columns="dose").to_csv(tmp_path / "d.csv", index=False)
     with pytest.raises(InputError, match=r"d\.csv does not have the same columns.*dose"):

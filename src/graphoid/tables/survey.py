@@ -35,8 +35,6 @@ from graphoid.tables.typing.kinds import decide, draft_roles
 from graphoid.tables.typing.profile import Profile
 
 _HELD_CELLS = 2**25  # 256 MB. A file that seemed small and has more is read as a large one.
-_SEQUENCE_ROWS = 2_000  # show a correlation of 0.1 between neighbouring rows
-_SEQUENCE_CELLS = 10_000_000  # but a very wide table keeps fewer
 
 
 def survey(source: Source, request: Request, executor: Executor | None) -> Table:
@@ -70,8 +68,10 @@ def survey(source: Source, request: Request, executor: Executor | None) -> Table
         ties = (design.weights, design.times, design.groups, design.regimes) if design else ()
         order = canonical_order(sample, typing.columns, [each for each in ties if each is not None])
         sample, design = stacked([sample], order), design and replace(design, sampled=order)
-    # A design has the rows read in their order, so a small file need not be parsed for that again.
-    parts = tuple(CodedPart(piece, coding) for piece in (at_hand if design else source).pieces)
+    # Workers read their own share of a larger table, so its parts name the files.
+    parts = tuple(
+        CodedPart(piece, coding) for piece in (at_hand if rows <= size else source).pieces
+    )
     table = Table(
         typing.names,
         typing.columns,
@@ -81,7 +81,7 @@ def survey(source: Source, request: Request, executor: Executor | None) -> Table
         source.notes + typing.notes,
         request.keep,
         design,
-        coding.apply(found.first),
+        request.counts is not None,
     )
     refuse_frequency_table(table, request)
     return table
@@ -136,13 +136,11 @@ class _Blanked:
 class _Found:
     """What the first pass finds, in one piece or in all.
 
-    ``first`` holds the first rows. The lists have an entry for each batch, or none: ``described``
-    has the columns of the design. ``hashes`` has such a list for each piece, and covers ``hashed``
-    columns.
+    The lists have an entry for each batch, or none: ``described`` has the columns of the design.
+    ``hashes`` has such a list for each piece, and covers ``hashed`` columns.
     """
 
     profile: Profile
-    first: Cells
     hashed: int
     hashes: list[list[Hashes]]
     counts: list[Positions] = field(default_factory=list)
@@ -156,7 +154,7 @@ def _first_pass(source: Source, request: Request, executor: Executor | None) -> 
     if hashed:
         announce("Reading the table")
     look = partial(_look_over, replace(source, pieces=()), request, hashed)
-    found, *later = share_out(look, enumerate(source.pieces), executor)
+    found, *later = share_out(look, source.pieces, executor)
     for more in later:
         found.profile.absorb(more.profile)
         found.hashes += more.hashes
@@ -165,23 +163,18 @@ def _first_pass(source: Source, request: Request, executor: Executor | None) -> 
     return found
 
 
-def _look_over(
-    source: Source, request: Request, hashed: Collection[int], job: tuple[int, Piece]
-) -> _Found:
-    (number, piece), names = job, source.names
+def _look_over(source: Source, request: Request, hashed: Collection[int], piece: Piece) -> _Found:
+    names = source.names
     categorical = np.zeros(len(names), dtype=np.bool_)
     categorical[[at for at, kind in source.declared.items() if kind == "category"]] = True
     for name in request.kinds.keys() & names:
         categorical[names.index(name)] = request.kinds[name] == "categorical"
     profile = Profile(names, categorical, {names.index(n) for n in request.row_columns.values()})
-    found = _Found(profile, np.empty((0, len(names))), len(hashed), [[]])
+    found = _Found(profile, len(hashed), [[]])
     salts = column_salts(names, hashed) if hashed else None
     design = _design_positions(source, request)
-    first = 0 if number or request.counts else min(_SEQUENCE_ROWS, _SEQUENCE_CELLS // len(names))
     for batch in piece.batches():
         profile.add(batch)
-        if (lacking := first - len(found.first)) > 0:
-            found.first = np.concatenate([found.first, batch.cells[:lacking]])
         if salts is not None:
             found.hashes[0].append(_row_hashes(batch.cells, salts))
         if batch.counts is not None:

@@ -1,7 +1,7 @@
 """A table as the statistics see it: typed columns, and rows that can be read again."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
@@ -14,6 +14,9 @@ Kind: TypeAlias = Literal["continuous", "categorical"]
 # Rows by columns. A category is the position of its level, and a missing cell is NaN.
 Cells: TypeAlias = NDArray[np.float64]
 Positions: TypeAlias = NDArray[np.intp]
+
+_SEQUENCE_ROWS = 2_000  # show a correlation of 0.1 between neighbouring rows
+_SEQUENCE_CELLS = 10_000_000  # but a very wide table gives fewer
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,7 @@ class Table:
     ``names`` lists every node of the result: the ``columns``, and those that carry no information
     and so stay isolated. ``sample`` holds all the rows if they are few, and otherwise a uniform
     draw. Neither its rows nor their order depend on the order of the source's rows or columns.
-    ``parts`` give all the rows in the source's order, and ``sequence`` holds the first of them,
-    unless the rows came with counts and so have no order.
+    ``parts`` give all the rows in the source's order.
     """
 
     names: tuple[str, ...]
@@ -78,7 +80,19 @@ class Table:
     notes: tuple[Note, ...] = ()
     kept: tuple[str, ...] = ()  # the columns in which no cell is to be doubted
     design: Design | None = None
-    sequence: Cells = field(default_factory=lambda: np.empty((0, 0)))
+    counted: bool = False  # whether the rows came with counts, and so have no order
+
+    @property
+    def sequence(self) -> Cells:
+        """The first rows in the source's order, or none if they have no order."""
+        width = len(self.columns)
+        wanted = min(_SEQUENCE_ROWS, _SEQUENCE_CELLS // max(width, 1))
+        first = np.empty((0, width))
+        for chunk in (chunk for part in self.parts if not self.counted for chunk in part.chunks()):
+            first = np.concatenate([first, chunk[: wanted - len(first)]])
+            if len(first) == wanted:
+                break
+        return first
 
 
 @dataclass(frozen=True, eq=False)
