@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import graphoid as gd
 from graphoid.effects.learners import Predictor
 from graphoid.effects.ridge import Ridge
 from graphoid.effects.rows import load
+from made_results import learned
 
 ORDER = gd.Knowledge.parse("tiers: a, b < t < y")
 
@@ -137,6 +139,8 @@ def test_copies_of_a_row_in_one_group_add_no_certainty():
     grouped = effect(copies, knowledge=trial, group="who")
     assert grouped.interval == pytest.approx(effect(cells, knowledge=trial).interval)
     adjusted = effect(copies, group="who")
+    result = replace(learned("a, b -> t -> y"), settings={"group": "who"})
+    assert effect(copies, graph=result).interval == adjusted.interval
     assert adjusted.standard_error == pytest.approx(effect(cells).standard_error, rel=0.3)
 
 

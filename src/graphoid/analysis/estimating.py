@@ -75,7 +75,7 @@ def effect(
     if not hasattr(seed, "__index__") or seed < 0:
         raise InputError(f"seed must be a whole number from 0, not {seed!r}.")
     source, known = _graph(graph), _knowledge(knowledge)
-    table = read_requested(data, Request.of(reading, _OPTIONS))
+    table = _table(data, Request.of(reading, _OPTIONS), source)
     if not isinstance(table, Table):
         raise InputError("An effect needs rows, which a matrix lacks. Give the table itself.")
     if obstacle := unusable_design(table):
@@ -97,9 +97,20 @@ def causes_of(
     """
     if not isinstance(result, ResultData):
         raise not_a_graph(result, "a result of learn")
-    table = read_requested(data, Request.of(reading, ["seed"]))
+    table = _table(data, Request.of(reading, ["seed"]), result)
     _refuse_unmatched(result.graph, table)
     return outcome_view(result, table, outcome, seed)
+
+
+def _table(data: Any, request: Request, source: object) -> Table | Covariance:
+    """Read the data. The weights and groups that a result was learned with still hold."""
+    if isinstance(source, ResultData) and not isinstance(data, Table | Covariance):
+        weights, group = (source.settings.get(key) for key in ("weights", "group"))
+        if isinstance(weights, str) and not request.weights:
+            request = replace(request, weights=weights)
+        if isinstance(group, str) and not request.group:
+            request = replace(request, group=group)
+    return read_requested(data, request)
 
 
 def _refuse_unmatched(graph: SeparatingGraph, table: Table | Covariance) -> None:

@@ -14,7 +14,7 @@ _DEFAULTS = {"structure": "auto", "seed": 0, "bootstrap": 0, "penalty": 1}
 _NO_OPTIONS = frozenset({"data", "knowledge", "knowledge lines", "answers", "version"})
 _OBJECTS = frozenset({"score", "test"})  # options that only Python can give
 _OF_THE_GRAPH = ("structure", "bootstrap", "penalty", "score")  # which an effect does without
-_NO_EFFECT = ("rows", "regime", "time", "group", "weights")  # which an effect does not take
+_NO_EFFECT = ("rows", "regime", "time")  # which an effect does not take
 _LONGEST_KNOWLEDGE = 200  # characters that a call spells out, and still reads as one line
 
 
