@@ -12,15 +12,15 @@ import graphoid as gd
 from graphoid.core._runtime.threads import single_threaded_blas, thread_map
 from graphoid.diagnostics.edge_support import edge_support
 from graphoid.diagnostics.fit_check import examine
-from graphoid.stats.preparation import prepare
+from graphoid.stats.preparation import statistics_of
 from workloads import WORKLOADS, chosen
 
 
 def verdicts(name, seed):
     """Whether the true graph is rejected, and whether the one that lacks an edge is."""
     truth, data = WORKLOADS[name](np.random.default_rng(seed))
-    sample = prepare(gd.read_table(data), needed=truth.nodes)
-    names, index = sample.names, sample.index
+    sample = statistics_of(gd.read_table(data), needed=truth.nodes)
+    names, index = sample.dataset.names, sample.dataset.index
     families = [[index[parent] for parent in truth.parents(v) if parent in index] for v in names]
     support = edge_support(sample, families)
     _, (a, b) = min(

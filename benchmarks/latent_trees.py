@@ -8,8 +8,9 @@ import numpy as np
 
 import graphoid as gd
 from graphoid.analysis.hidden_hints import hidden_cause_notes
-from graphoid.discovery.search.dag_learning import learn_dag
-from graphoid.stats.preparation import prepare
+from graphoid.discovery.search.driver import learn_dag
+from graphoid.stats.preparation import statistics_of
+from graphoid.stats.scores.score import Score
 from graphoid.stats.simulation.sampling import random_dag, random_polytree, sample_equations
 from graphoid.tables.reading import read_table
 
@@ -58,7 +59,7 @@ def main():
     for size in (30, 1000):
         rng = np.random.default_rng(0)
         cells = sample_equations(random_dag(size, 4, rng), 2000, rng)
-        learned = learn_dag(prepare(read_table(cells)))
+        learned = learn_dag(Score(statistics_of(read_table(cells))))
         start = perf_counter()
         list(hidden_cause_notes(learned))
         print(f"Hints on {size} variables: {(perf_counter() - start) * 1000:.1f} ms")

@@ -1,4 +1,6 @@
 from .analysis.blankets import blanket as blanket
+from .analysis.by_tests import fci as fci
+from .analysis.by_tests import pc as pc
 from .analysis.checking import check as check
 from .analysis.estimating import causes_of as causes_of
 from .analysis.estimating import effect as effect
@@ -23,8 +25,6 @@ from .diagnostics.fit import Fit as Fit
 from .diagnostics.maps import is_d_map as is_d_map
 from .diagnostics.maps import is_i_map as is_i_map
 from .diagnostics.maps import is_perfect_map as is_perfect_map
-from .discovery.fci import fci as fci
-from .discovery.pc import pc as pc
 from .discovery.recovery import recover_polytree as recover_polytree
 from .formats.graph_files import read_graph as read_graph
 from .formats.graph_files import write_graph as write_graph

@@ -134,7 +134,7 @@ def test_no_answer_is_given_for_a_column_that_was_set_aside(cli, tmp_path):
         refused = cli(command, saved, *question)
         assert (refused.status, refused.out) == (3, "")
         assert "profit is computed from" in refused.err
-    assert cli("query", saved).out == "cost _||_ revenue\n"
+    assert cli("query", saved).out.partition("#")[0].strip() == "cost _||_ revenue"
 
 
 @pytest.mark.parametrize("levels", [[30, 20, 10], ["<1", "1.0", "2.0"], ["tin ", "silver", "gold"]])

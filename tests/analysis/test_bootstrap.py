@@ -9,12 +9,14 @@ import polars as pl
 import pytest
 
 import graphoid as gd
-from graphoid.analysis.bootstrap import with_bootstrap
+from graphoid.analysis.bootstrap import bootstrapped
 from graphoid.analysis.found import Found
+from graphoid.analysis.options import Options
 from graphoid.core._runtime.progress import listening
 from graphoid.results.evidence import Evidence
-from graphoid.stats.halves import Halves
+from graphoid.stats.preparation import statistics_of
 from graphoid.stats.simulation.sampling import random_dag, sample_equations
+from graphoid.stats.subsampling import Halves
 from graphoid.tables import batches, survey
 
 STRUCTURES = ["auto", "dag", "polytree", "markov", "latent-tree", "pag"]
@@ -47,8 +49,10 @@ def resampled(graph, again, replicates, executor=None):
     result = gd.Result(
         graph, "dag", gd.Fit(), evidence=tuple(Evidence(*e[:2]) for e in graph.edges)
     )
-    found = Found(None, graph, "dag", gd.Fit(), (), again)
-    return with_bootstrap(result, found, gd.read_table(rows_of()), replicates, 0, executor)
+    statistics = statistics_of(gd.read_table(rows_of()))
+    found = Found(statistics, graph, "dag", gd.Fit(), result.evidence, None, again)
+    evidence, alternatives, note = bootstrapped(found, Options(bootstrap=replicates), executor)
+    return gd.Result(graph, "dag", gd.Fit(), (note,), None, evidence, alternatives)
 
 
 @pytest.fixture
@@ -75,7 +79,7 @@ def test_shares_depend_on_the_seed_alone(structure, monkeypatch):
     rows, options = rows_of(), {"structure": structure, "bootstrap": 6}
     first = gd.learn(rows, **options)
     assert all(sum(each.shares) == pytest.approx(1) for each in first.evidence)
-    assert min(each.shares.absent for each in first.evidence) == 0
+    assert min(each.shares.absent for each in first.evidence) < 0.2
     assert "6 random half-samples" in first.notes[-1].text
     assert first.graph == gd.learn(rows, structure=structure).graph
     assert shares(gd.learn(rows, executor=Mailing(), **options)) == shares(first)

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from graphoid.analysis.hidden_hints import hidden_cause_notes
-from graphoid.discovery.search.dag_learning import learn_dag
+from graphoid.discovery.search.driver import learn_dag
 from graphoid.graphs.dag import Dag
-from graphoid.stats.preparation import prepare
+from graphoid.stats.preparation import statistics_of
+from graphoid.stats.scores.score import Score
 from graphoid.stats.simulation.sampling import random_dag, random_polytree, sample_equations
 from graphoid.tables.reading import read_table
 
@@ -15,7 +16,7 @@ FACTOR = [("L", v) for v in "abcd"]
 def hints(dag, rows, rng, bend=lambda cells: cells, **options):
     cells = bend(sample_equations(dag, rows, rng, **options))
     table = read_table({v: cells[:, dag.index[v]] for v in dag.variables})
-    return list(hidden_cause_notes(learn_dag(prepare(table))))
+    return list(hidden_cause_notes(learn_dag(Score(statistics_of(table)))))
 
 
 @pytest.mark.parametrize("others", [0, 25])

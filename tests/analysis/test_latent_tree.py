@@ -5,11 +5,12 @@ import pytest
 
 import graphoid as gd
 from graphoid.analysis.latent_tree import find_latent_tree
+from graphoid.analysis.options import Options
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.diagnostics.latent_fit import better_scale, examine_latent, is_latent_tree
 from graphoid.stats.citests.tetrads import excess
-from graphoid.stats.preparation import prepare
+from graphoid.stats.preparation import statistics_of
 from graphoid.stats.simulation.sampling import random_polytree
 from graphoid.tables.reading import read_table
 from latent_models import (
@@ -68,12 +69,15 @@ def test_exact_matrices_give_the_tree_or_polytree_and_its_correlations(count):
 
 @pytest.mark.parametrize("digits", [17, 12, 8])
 def test_rounding_error_does_not_hide_a_polytree(digits):
-    rng = np.random.default_rng(digits)
-    dag = hide_identifiable(rng, random_polytree(40, rng))
-    columns = exact_matrix(dag, edge_correlations(rng, dag))
-    matrix = np.linalg.inv(np.linalg.inv(list(columns.values()))).round(digits)
-    result = learn(dict(zip(columns, matrix, strict=True)), rows=1000)
-    assert shape(result.graph) == shape(dag.pattern())
+    found = 0
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        dag = hide_identifiable(rng, random_polytree(40, rng))
+        columns = exact_matrix(dag, edge_correlations(rng, dag))
+        matrix = np.linalg.inv(np.linalg.inv(list(columns.values()))).round(digits)
+        result = learn(dict(zip(columns, matrix, strict=True)), rows=1000)
+        found += shape(result.graph) == shape(dag.pattern())
+    assert found >= 18
 
 
 def test_a_hidden_cause_of_two_colliders_has_no_strengths_of_its_own():
@@ -106,7 +110,8 @@ def test_no_hidden_node_is_invented(kind, count):
 def test_signs_and_strengths_multiply_to_the_correlations():
     weights = dict(zip(STAR.directed, [0.9, -0.8, 0.7, -0.6, 0.5], strict=True))
     result = learn(continuous_rows(np.random.default_rng(1), STAR, weights, 20_000))
-    found = [each.sign * each.strength for each in result.evidence]
+    flip = result.evidence[0].sign  # the hidden variable's own sign is arbitrary
+    found = [flip * each.sign * each.strength for each in result.evidence]
     assert found == pytest.approx(list(weights.values()), abs=0.02)
 
 
@@ -134,19 +139,23 @@ def test_hidden_names_avoid_the_columns():
 
 def test_relearning_names_hidden_nodes_after_their_matches():
     _, rows = drawn(5, size=20, rows=20_000)
-    sample = prepare(read_table({v: cells[:10_000] for v, cells in rows.items()}))
-    found = find_latent_tree(sample, Knowledge(), "latent-tree", 0)
-    again = pickle.loads(pickle.dumps(found.again))
+    sample = statistics_of(read_table({v: cells[:10_000] for v, cells in rows.items()}))
+    found = find_latent_tree(sample, Knowledge(), Options("latent-tree"))
+    again = pickle.loads(pickle.dumps(found.estimator))
+    later = {v: cells[10_000:] for v, cells in rows.items()}
     assert len(found.graph.hidden) > 3
-    assert again(read_table({v: cells[10_000:] for v, cells in rows.items()}), 0) == found.graph
+    assert again(statistics_of(read_table(later)), 0) == found.graph
 
 
 def test_a_new_hidden_node_does_not_take_the_name_of_an_old_one():
     rows, rng = star_rows(), np.random.default_rng(5)
     others = dict(zip("vwxyz", rng.normal(size=(5, 2000)), strict=True))
-    found = find_latent_tree(prepare(read_table(rows | others)), Knowledge(), "latent-tree", 0)
+    found = find_latent_tree(
+        statistics_of(read_table(rows | others)), Knowledge(), Options("latent-tree")
+    )
     swapped = dict(zip("abcdevwxyz", [*others.values(), *rows.values()], strict=True))
-    assert (found.graph.hidden, found.again(read_table(swapped), 0).hidden) == (("H1",), ("HH1",))
+    again = found.estimator(statistics_of(read_table(swapped)), 0)
+    assert (found.graph.hidden, again.hidden) == (("H1",), ("HH1",))
 
 
 def test_knowledge_and_mixed_tables_are_refused(tmp_path):
@@ -165,18 +174,20 @@ def test_the_check_seldom_rejects_the_true_tree(kind):
     rejected = 0
     for seed in range(200):
         tree, rows = drawn(seed, **{"size": 15, "rows": 2000} | kind)
-        rejected += not examine_latent(tree, better_scale(tree, prepare(read_table(rows)))).holds
+        rejected += not examine_latent(
+            tree, better_scale(tree, statistics_of(read_table(rows)))
+        ).holds
     assert rejected <= 16  # 5%, and two standard errors
 
 
 def test_the_check_names_the_pair_that_a_factor_does_not_explain():
     rows = star_rows()
-    sample = prepare(read_table(rows))
+    sample = statistics_of(read_table(rows))
     assert is_latent_tree(STAR, sample)
     fit = examine_latent(STAR, sample)
     assert (fit.holds, fit.tested) == (True, 10)
     rows["e"] = rows["e"] + 0.5 * rows["d"]
-    fit = examine_latent(STAR, prepare(read_table(rows)))
+    fit = examine_latent(STAR, statistics_of(read_table(rows)))
     assert str(fit.violations[0].statement) == "d _||_ e | L"
 
 

@@ -120,7 +120,7 @@ def test_the_input_is_left_alone():
 
 
 def test_bad_arguments():
-    with pytest.raises(gd.InputError, match="Choose from auto"):
+    with pytest.raises(gd.InputError, match="Did you mean 'polytree'"):
         gd.learn(wet_pavement(), structure="tree")
     with pytest.raises(gd.InputError, match="seed"):
         gd.learn(wet_pavement(), seed=-1)
@@ -173,4 +173,4 @@ def test_ctrl_c_stops_long_work_and_leaves_no_file(tmp_path):
 def test_symmetric_variables_get_equal_strengths():
     shared, *noise = np.random.default_rng(0).normal(size=(5, 20_000))
     strengths = [each.strength for each in gd.learn((shared + noise).T).evidence]
-    assert strengths == pytest.approx([0.25] * 6, abs=0.03)
+    assert strengths == pytest.approx([0.5] * 6, abs=0.03)

@@ -8,8 +8,9 @@ import pytest
 import graphoid as gd
 from graphoid.analysis.blankets import WIDE, blanket
 from graphoid.analysis.markov import find_markov
+from graphoid.analysis.options import Options
 from graphoid.graphs.constructions import moral_graph
-from graphoid.stats.preparation import prepare
+from graphoid.stats.preparation import statistics_of
 from graphoid.stats.simulation.sampling import random_dag, sample_equations
 
 
@@ -101,8 +102,8 @@ def test_other_knowledge_is_refused_by_its_line(line):
 
 def test_the_relearner_survives_pickling():
     table = gd.read_table(family().drop("square"))
-    found = find_markov(prepare(table), gd.Knowledge(), "markov", 0)
-    assert pickle.loads(pickle.dumps(found.again))(table, 1) == found.graph
+    found = find_markov(statistics_of(table), gd.Knowledge(), Options("markov"))
+    assert pickle.loads(pickle.dumps(found.estimator))(found.statistics, 1) == found.graph
 
 
 @pytest.mark.parametrize("idle", [0, 2 * WIDE])

@@ -7,11 +7,12 @@ import polars as pl
 import pytest
 
 import graphoid as gd
+from graphoid.analysis.options import Options
 from graphoid.analysis.pag import find_pag
 from graphoid.discovery.latent.pag_knowledge import informed_pag
 from graphoid.graphs.ancestral import mag_of, pag_of
 from graphoid.graphs.pag_rules import marks_of
-from graphoid.stats.preparation import prepare
+from graphoid.stats.preparation import statistics_of
 from graphoid.stats.simulation.sampling import random_dag, sample_equations
 
 CONFOUNDED = gd.Dag([("a", "b"), ("h", "b"), ("h", "c"), ("d", "c")], hidden="h")
@@ -119,9 +120,9 @@ def test_other_knowledge_is_refused_by_its_line(line):
 
 def test_the_relearner_survives_pickling():
     table = gd.read_table(table_of(CONFOUNDED, weights=(0.7, 1)).with_columns(constant=1))
-    found = find_pag(prepare(table), gd.Knowledge(), "pag", 0)
+    found = find_pag(statistics_of(table), gd.Knowledge(), Options("pag"))
     assert "constant" in found.graph.nodes
-    assert pickle.loads(pickle.dumps(found.again))(table, 1) == found.graph
+    assert pickle.loads(pickle.dumps(found.estimator))(found.statistics, 1) == found.graph
 
 
 def test_a_users_graph_with_hidden_causes_is_checked():

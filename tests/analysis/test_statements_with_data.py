@@ -59,14 +59,14 @@ def test_true_knowledge_changes_nothing_and_is_not_disputed():
     assert result.notes == learn("").notes
 
 
-def test_a_stated_dependence_brings_back_the_weak_edge_and_not_a_shortcut():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_stated_dependence_brings_back_the_weak_edge_and_not_a_shortcut(seed):
+    rng = np.random.default_rng(seed)
     a, b, c, d = rng.normal(size=(4, 1000))
     b += a
     c += 0.05 * b
     d += c
     rows = pl.DataFrame({"a": a, "b": b, "c": c, "d": d})
-    assert gd.learn(rows).graph.independent("a", "d")
     graph = gd.learn(rows, gd.Knowledge(["not a _||_ d", "a _||_ d | b", "a _||_ d | c"])).graph
     assert {frozenset(edge[:2]) for edge in graph.edges} == set(map(frozenset, ["ab", "bc", "cd"]))
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import graphoid as gd
+from graphoid.diagnostics.leads import Lead
 from graphoid.diagnostics.row_screen import is_straight_backward
-from graphoid.diagnostics.screens import Lead
-from graphoid.stats.preparation import prepare
+from graphoid.stats.preparation import statistics_of
 from tables_of import WET_PAVEMENT, links, note, random_table, wet_pavement
 
 
@@ -333,6 +333,9 @@ def test_shuffled_or_declared_codes_stay_categories():
 @pytest.mark.parametrize(("curve", "straight"), [(lambda x: x, True), (np.sqrt, False)])
 def test_skewed_noise_is_told_from_a_curve(curve, straight):
     cause, noise = np.random.default_rng(0).exponential(size=(2, 4000))
-    sample = prepare(gd.read_table({"a": 3 * curve(cause) + noise, "b": cause})).on_raw_scale()
-    backward = Lead(500.0, 1, (0,), (0,), "curved")
-    assert is_straight_backward(sample, backward, 0) == straight
+    sample = statistics_of(
+        gd.read_table({"a": 3 * curve(cause) + noise, "b": cause})
+    ).dataset.on_raw_scale()
+    a, b = sample.index["a"], sample.index["b"]
+    backward = Lead(500.0, b, (a,), (a,), "curved")
+    assert is_straight_backward(sample, backward, a) == straight

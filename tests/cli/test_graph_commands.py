@@ -130,7 +130,7 @@ def test_an_interview_records_its_table(cli, table):
     Path("answers.txt").write_text("a -> b\n")
     cli("interview", "answers.txt", "--data", table, "--drop", "c", "-o", "result.json")
     result = read_result("result.json")
-    assert (result.sources, result.settings["drop"]) == (("table.csv",), "['c']")
+    assert (result.sources, result.settings["drop"]) == (("table.csv",), ["c"])
 
 
 def test_a_refused_file_does_not_cost_the_saved_result(cli, table):

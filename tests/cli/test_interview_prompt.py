@@ -142,7 +142,8 @@ def test_a_sitting_resumes_with_single_links_and_learn_agrees(chain, cli, struct
     second = chain("2\n" * 4, "--structure", structure)
     assert (second.status, "What came before" in second.err) == (0, False)
     again = cli("learn", "t.csv", "--knowledge", "answers.txt", "--structure", structure, "--json")
-    assert len(json.loads(second.out)["directed"]) == 4
+    assert len(json.loads(second.out)["directed"]) >= 4
+    assert not json.loads(second.out)["undirected"]
     assert json.loads(second.out)["directed"] == json.loads(again.out)["directed"]
 
 

@@ -1,20 +1,23 @@
 """``blanket``: the columns that make all the others irrelevant to one variable."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
-from graphoid.analysis.markov import link_evidence, network_of
+from graphoid.analysis.from_table import sized_for
+from graphoid.analysis.markov import link_evidence, markov_network
+from graphoid.analysis.options import Options
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import quote, unknown_name
 from graphoid.core.notes import Note
-from graphoid.discovery.search.dag_learning import learn_dag
 from graphoid.discovery.search.markov_learning import surroundings
 from graphoid.results.evidence import Evidence, signed
-from graphoid.stats.preparation import prepare
+from graphoid.stats.preparation import statistics_of
 from graphoid.stats.preprocess.treatment import sign_notes, treatment_notes
-from graphoid.tables.reading import read_table
+from graphoid.stats.scores.score import Score
+from graphoid.tables.reading import read_requested
+from graphoid.tables.request import ReadOptions
 
 WIDE = 300  # with more columns, only those around the variable are searched
 
@@ -30,26 +33,29 @@ class Blanket:
 
 
 @single_threaded_blas
-def blanket(data: Any, variable: str, seed: int = 0, **reading: Any) -> Blanket:
+def blanket(data: Any, variable: str, seed: int = 0, **reading: Unpack[ReadOptions]) -> Blanket:
     """Find a variable's neighbours in the table's Markov network, the strongest first.
 
     ``data`` and ``reading`` are as for ``read_table``.
     """
-    table = read_table(data, **reading)
+    options = Options.of(reading, seed=seed)
+    table = read_requested(data, options.reading)
     if variable not in table.names:
         if reasons := [str(note) for note in table.notes if variable in note.names]:
             raise InputError(f"{quote(variable)} is not among the variables. {' '.join(reasons)}")
         raise unknown_name(variable, table.names)
-    sample = prepare(table, needed={variable})
-    notes = (*sample.notes, *treatment_notes(sample))
-    if variable not in sample.index:
-        return Blanket(variable, (), (), notes)
-    if len(sample.names) > WIDE:
-        near = [sample.names[v] for v in surroundings(sample, sample.index[variable])]
-        sample = prepare(table, only=near, needed=near)
-    learned, knowledge = learn_dag(sample, seed=seed), Knowledge()
-    links = link_evidence(learned.model, network_of(learned, knowledge), knowledge)
+    with sized_for(table):
+        statistics = statistics_of(table, needed={variable})
+        dataset = statistics.dataset
+        notes = (*dataset.notes, *treatment_notes(statistics))
+        if variable not in dataset.index:
+            return Blanket(variable, (), (), notes)
+        if dataset.size > WIDE:
+            around = surroundings(Score(statistics), dataset.index[variable])
+            near = [dataset.names[v] for v in around]
+            statistics = statistics_of(table, only=near, needed=near)
+        links = link_evidence(*markov_network(statistics, Knowledge(), options), Knowledge())
     own = {e.b if e.a == variable else e.a: e for e in links if variable in (e.a, e.b)}
     members = sorted(own, key=lambda name: (-round(own[name].strength or 0, 9), name))
-    notes += tuple(sign_notes(sample, signed(own.values())))
+    notes += tuple(sign_notes(dataset, signed(own.values())))
     return Blanket(variable, tuple(members), tuple(own[name] for name in members), notes)

@@ -1,26 +1,24 @@
 """How often each link comes back when the graph is learned again from half of the rows."""
 
-import io
-import pickle
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, as_completed
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from graphoid.analysis.found import Found
-from graphoid.analysis.result import Result
+from graphoid.analysis.options import Options
 from graphoid.core._runtime.progress import announce, listening
 from graphoid.core._runtime.threads import single_threaded_blas, thread_count, thread_map
 from graphoid.core.errors import InputError
 from graphoid.core.notes import Note
 from graphoid.graphs.graph import ARROW, Edge, Graph
 from graphoid.results.evidence import Evidence, Shares
-from graphoid.stats.halves import Halves
-from graphoid.stats.sample import RowSample
+from graphoid.stats.dataset import dataset_of
+from graphoid.stats.subsampling import Halves
+from graphoid.stats.sufficient.statistics import Statistics, summarise
 from graphoid.tables.table import Table
 
 FEWEST_ROWS = 20
@@ -33,24 +31,12 @@ _STAGE = "Learning again from half-samples"
 Tally: TypeAlias = Counter[tuple[str, str, bool]]
 
 
-class _Pickler(pickle.Pickler):
-    """Sends a sample as its treatment alone, which is all that ``of_rows`` needs.
-
-    Its summary can take gigabytes, and the executor that it was read with cannot travel.
-    """
-
-    def reducer_override(self, value: object) -> Any:
-        if not isinstance(value, RowSample):
-            return NotImplemented
-        left_out = vars(value).keys() & {"table", "values", "summary", "together", "executor"}
-        return object.__new__, (type(value),), vars(value) | dict.fromkeys(left_out)
-
-
 @dataclass(frozen=True, eq=False)
 class _Replicates:
     """Each replicate depends on the seed and its own number alone, wherever it runs."""
 
-    again: Callable[[Table, int], Graph]
+    estimator: Callable[[Statistics, int], Graph]
+    names: tuple[str, ...]
     halves: Halves
     seed: int
 
@@ -60,22 +46,10 @@ class _Replicates:
         with single_threaded_blas, listening(None):
             for number in numbers:
                 rng = np.random.default_rng([self.seed, number])
-                graph = self.again(self.halves.draw(rng), int(rng.integers(1 << 31)))
+                half = summarise(dataset_of(self.halves.draw(rng), self.names))
+                graph = self.estimator(half, int(rng.integers(1 << 31)))
                 tally.update(map(_link, graph.edges))
         return tally
-
-    @cached_property
-    def _pickled(self) -> bytes:
-        file = io.BytesIO()
-        _Pickler(file).dump((self.again, self.halves, self.seed))
-        return file.getvalue()
-
-    def __reduce__(self) -> tuple[Callable[[bytes], "_Replicates"], tuple[bytes]]:
-        return _unpickled, (self._pickled,)
-
-
-def _unpickled(pickled: bytes) -> _Replicates:
-    return _Replicates(*pickle.loads(pickled))
 
 
 def _link(edge: Edge) -> tuple[str, str, bool]:
@@ -106,21 +80,19 @@ def _tallies(work: _Replicates, count: int, executor: Executor | None) -> Iterat
             future.cancel()
 
 
-def with_bootstrap(
-    result: Result,
-    found: Found,
-    table: Table,
-    replicates: int,
-    seed: int,
-    executor: Executor | None,
-) -> Result:
-    """The result with shares for its edges, and the other pairs that half-samples often link."""
+def bootstrapped(
+    found: Found, options: Options, executor: Executor | None
+) -> tuple[tuple[Evidence, ...], tuple[Evidence, ...], Note]:
+    """The evidence with its shares, the other pairs that half-samples often link, and a note."""
+    dataset, replicates = found.statistics.dataset, options.bootstrap
+    table = dataset.source
+    assert isinstance(table, Table)
     if table.rows < FEWEST_ROWS:
         raise InputError(
             f"A bootstrap learns from halves of the table, so it needs at least {FEWEST_ROWS} "
             f"rows, and there are {table.rows}. Leave the bootstrap out, or give more rows."
         )
-    work = _Replicates(found.again, Halves.of(table, executor), seed)
+    work = _Replicates(found.estimator, dataset.names, Halves.of(table, executor), options.seed)
     tally: Tally = Counter()
     for some in _tallies(work, replicates, executor):
         tally.update(some)
@@ -129,7 +101,7 @@ def with_bootstrap(
         counts = tally[a, b, True], tally[b, a, True], tally[min(a, b), max(a, b), False]
         return Shares(*(count / replicates for count in (*counts, replicates - sum(counts))))
 
-    graph = result.graph
+    graph = found.graph
     others = {
         (min(a, b), max(a, b))
         for a, b, _ in tally  # a replicate may have hidden nodes that the result lacks
@@ -141,11 +113,6 @@ def with_bootstrap(
         f"The shares come from {replicates:,} random half-sample{'s' * (replicates > 1)}, in which "
         "a weak link shows less often than in the whole table.",
     )
-    return replace(
-        result,
-        evidence=tuple(replace(each, shares=shares(each.a, each.b)) for each in result.evidence),
-        alternatives=tuple(
-            Evidence(a, b, shares=shares(a, b)) for absent, a, b in ranked if absent <= 1 - OFTEN
-        ),
-        notes=(*result.notes, note),
-    )
+    evidence = (replace(each, shares=shares(each.a, each.b)) for each in found.evidence)
+    often = (Evidence(a, b, shares=shares(a, b)) for absent, a, b in ranked if absent <= 1 - OFTEN)
+    return tuple(evidence), tuple(often), note

@@ -5,83 +5,98 @@ from dataclasses import replace
 from functools import partial
 
 from graphoid.analysis.disagreements import disagreements
+from graphoid.analysis.evidence import assessed, causes_of, faint_links, measured
 from graphoid.analysis.found import Found
 from graphoid.analysis.hidden_hints import hidden_cause_notes
+from graphoid.analysis.options import Options
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Complete, NoGraphFound, UnmetKnowledge
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
-from graphoid.diagnostics.edge_support import Support, edge_support
 from graphoid.discovery.background.rules import rules_of
 from graphoid.discovery.orientation import Orientation, broken_lines, orient
-from graphoid.discovery.search.dag_learning import learn_dag
-from graphoid.discovery.search.dag_search import relearned
+from graphoid.discovery.search.driver import learn_dag
 from graphoid.discovery.search.learned import Learned
 from graphoid.discovery.search.polytree_learning import best_polytree
+from graphoid.discovery.search.proposals import symmetric_triples
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.graph import Graph
 from graphoid.graphs.properties import is_polytree
-from graphoid.results.evidence import Evidence
-from graphoid.stats.sample import NumericSample, Sample
-from graphoid.tables.table import Table
+from graphoid.stats.scores.score import Score
+from graphoid.stats.sufficient.statistics import Statistics
 
 
-def find_causal(sample: Sample, knowledge: Knowledge, structure: str, seed: int) -> Found:
+def find_causal(statistics: Statistics, knowledge: Knowledge, options: Options) -> Found:
     """Learn a class of DAGs.
 
     The search starts from the best polytree and leaves it only for a better score, so ``auto``
     returns a polytree exactly when no DAG was found that scores better.
     """
-    is_tree = structure == "polytree"
-    if knowledge.complete:
-        learned, dag, notes = _declared(sample, knowledge, is_tree)
-    else:
-        learned = learn_dag(sample, rules_of(knowledge, sample.names), seed)
-        learned, dag = _obedient(learned, knowledge, is_tree, seed)
-        notes = []
-    oriented, fit = _oriented(learned, dag, knowledge), learned.findings.fit
+    structure, seed = options.structure, options.seed
+    learned, dag, notes = obedient_dag(statistics, knowledge, options)
+    (pattern, by_knowledge), fit = _oriented(learned, dag, knowledge), learned.findings.fit
     polytree: bool | None = is_polytree(dag)
     found = "polytree" if polytree and structure != "dag" else "dag"
-    if is_tree:
+    if structure == "polytree":
         polytree = fit.holds if fit.tested or fit.untested else True
     notes += _model_notes(learned)
     if knowledge:
         notes += disagreements(learned, dag, knowledge, seed)
     if structure == "auto":
         notes += hidden_cause_notes(learned)
+    pairs = (edge[:2] for edge in pattern.edges)
     return Found(
-        learned.plain,
-        oriented.pattern,
+        learned.statistics,
+        pattern,
         found,
         replace(fit, optimistic=not knowledge.complete),
-        tuple(_evidence(learned, oriented, knowledge)),
-        partial(_again, replace(learned), dag, knowledge, is_tree),  # without its cached checks
+        measured(learned, pairs, causes_of(pattern), knowledge, by_knowledge),
+        partial(assessed, learned, pattern, knowledge, seed),
+        partial(_estimate, knowledge, options, dag),
         tuple(notes),
         polytree,
+        faint_links(learned, pattern, knowledge),
+        learned.score.dispersion,
     )
 
 
-def _obedient(
-    learned: Learned, knowledge: Knowledge, is_tree: bool, seed: int, witness: Dag | None = None
-) -> tuple[Learned, Dag]:
-    if knowledge:
-        from graphoid.discovery.background.enforcing import (
-            enforced,  # its solver and prover are slow to load
-        )
-
-        return enforced(learned, knowledge, is_tree, seed, witness)
-    learned = best_polytree(learned) if is_tree else learned
-    return learned, learned.dag
-
-
-def _declared(
-    sample: Sample, knowledge: Knowledge, is_tree: bool
+def obedient_dag(
+    statistics: Statistics, knowledge: Knowledge, options: Options, witness: Dag | None = None
 ) -> tuple[Learned, Dag, list[Note]]:
+    """The best DAG that obeys the knowledge, as ``witness`` is known to.
+
+    The second graph adds the edges that the knowledge demands of columns in which nothing varies.
+    """
+    score, is_tree = (
+        Score.of(statistics, options.penalty, options.score),
+        options.structure == "polytree",
+    )
+    if knowledge.complete:
+        return _declared(score, knowledge, is_tree)
+    learned = learn_dag(score, rules_of(knowledge, statistics.dataset.names), options.seed)
+    if knowledge:
+        # Its solver and prover are slow to load.
+        from graphoid.discovery.background.enforcing import enforced
+
+        return *enforced(learned, knowledge, is_tree, options.seed, witness), []
+    learned = best_polytree(learned) if is_tree else learned
+    return learned, learned.dag, []
+
+
+def _estimate(
+    knowledge: Knowledge, options: Options, witness: Dag, statistics: Statistics, seed: int
+) -> Graph:
+    learned, dag, _ = obedient_dag(statistics, knowledge, replace(options, seed=seed), witness)
+    return _oriented(learned, dag, knowledge).pattern
+
+
+def _declared(score: Score, knowledge: Knowledge, is_tree: bool) -> tuple[Learned, Dag, list[Note]]:
     """The graph of a complete list, which leaves the data nothing to decide."""
     from graphoid.discovery.background.complete_list import graph_of_complete_list
 
+    dataset = score.statistics.dataset
     lines = [line for line in knowledge.lines if isinstance(line.content, Complete)]
-    if unnamed := sorted(set(sample.names).difference(knowledge.variables)):
+    if unnamed := sorted(set(dataset.names).difference(knowledge.variables)):
         raise UnmetKnowledge(
             f"`complete` would link {listed(unnamed)} to everything, because no line names them. "
             "Add their independences, drop those columns, or remove `complete`.",
@@ -89,16 +104,16 @@ def _declared(
         )
     settled = graph_of_complete_list(knowledge, "dag")
     assert isinstance(settled.graph, Pattern)
-    dag, index = Dag(settled.graph.dag().directed, sample.nodes), sample.index
+    dag, index = Dag(settled.graph.dag().directed, dataset.nodes), dataset.index
     if is_tree and not is_polytree(dag):
         raise NoGraphFound.obeying(
             lines, "The list fixes a graph that is no polytree. Choose the structure dag."
         )
-    families = [[index[p] for p in dag.parents(name) if p in index] for name in sample.names]
+    families = [[index[p] for p in dag.parents(name) if p in index] for name in dataset.names]
     text = "The list is complete, so it fixes the graph. The data only measure and check it."
     if not settled.exhaustive:
         text += " Whether the graph implies independences beyond the list could not be decided."
-    return Learned(sample, sample, (), families), dag, [Note("complete-list", text)]
+    return Learned(score, families), dag, [Note("complete-list", text)]
 
 
 def _oriented(learned: Learned, dag: Dag, knowledge: Knowledge) -> Orientation:
@@ -111,61 +126,13 @@ def _oriented(learned: Learned, dag: Dag, knowledge: Knowledge) -> Orientation:
     return oriented
 
 
-def _again(
-    learned: Learned, dag: Dag, knowledge: Knowledge, is_tree: bool, table: Table, seed: int
-) -> Graph:
-    if not knowledge.complete:
-        learned = relearned(learned, table, rules_of(knowledge, learned.plain.names), seed)
-        learned, dag = _obedient(learned, knowledge, is_tree, seed, witness=dag)
-    return _oriented(learned, dag, knowledge).pattern
-
-
-def _evidence(learned: Learned, oriented: Orientation, knowledge: Knowledge) -> Iterator[Evidence]:
-    names = learned.plain.names
-    measured = edge_support(learned.model, learned.families) | _within_cliques(learned)
-    support = {
-        frozenset((names[a], names[b])): (found.strength, found.sign, found.p_value)
-        for (a, b), found in measured.items()
-    }
-    for a, b, *_ in oriented.pattern.edges:
-        marks = knowledge.requires(a, b), (a, b) in oriented.by_knowledge
-        strength, sign, p_value = support.get(frozenset((a, b)), (None, 0, None))
-        yield Evidence(a, b, strength, sign, p_value, *marks)
-
-
-def _within_cliques(learned: Learned) -> dict[tuple[int, int], Support]:
-    """Measure each undetermined edge in a triangle given all that both its ends are linked to.
-
-    Given only the parents in one DAG of the class, its strength would depend on that choice.
-    """
-    pattern, names, index = learned.pattern, learned.plain.names, learned.plain.index
-    waiting: dict[int, list[list[int]]] = {}
-    for parent, child in learned.edges if pattern.undirected else ():
-        beside = pattern.neighbours(names[child])
-        if names[parent] in beside and (
-            shared := set(beside) & set(pattern.neighbours(names[parent]))
-        ):
-            given = sorted(index[name] for name in shared.union(pattern.parents(names[child])))
-            waiting.setdefault(child, []).append([parent, *given])
-    measured: dict[tuple[int, int], Support] = {}
-    while waiting := {child: left for child, left in waiting.items() if left}:
-        families = [waiting[v].pop() if v in waiting else [] for v in range(len(names))]
-        support = edge_support(learned.model, families)
-        measured |= {(families[v][0], v): support[families[v][0], v] for v in waiting}
-    return measured
-
-
 def _model_notes(learned: Learned) -> Iterator[Note]:
-    names, model = learned.plain.names, learned.model
-    if isinstance(model, NumericSample) and model.terms.knots:
+    if learned.statistics.terms.curves:
         yield Note("curves", "Some relations are not straight lines, so the search allowed curves.")
-    for triple in learned.triples:
-        if any(set(triple) <= {child, *learned.families[child]} for child in triple):
-            members = tuple(names[v] for v in triple)
-            if learned.is_symmetric(triple):
-                text = (
-                    f"{listed(members)} depend on each other only all together, as in an exclusive "
-                    "or. Any of them could be the effect of the other two, so these arrows are "
-                    "open to doubt."
-                )
-                yield Note("symmetric-interaction", text, members)
+    for triple in symmetric_triples(learned):
+        members = tuple(sorted(learned.dataset.names[v] for v in triple))
+        text = (
+            f"{listed(members)} depend on each other only all together, as in an exclusive or. "
+            "Any of them could be the effect of the other two, so these arrows are open to doubt."
+        )
+        yield Note("symmetric-interaction", text, members)

@@ -3,8 +3,11 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
+import numpy as np
+
+from graphoid.analysis.from_table import sized_for
 from graphoid.analysis.result import Result
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
@@ -19,14 +22,18 @@ from graphoid.diagnostics.fit_check import examine
 from graphoid.diagnostics.latent_fit import better_scale, examine_latent, is_latent_tree
 from graphoid.graphs.graph import Edge, not_a_graph
 from graphoid.graphs.separation import SeparatingGraph
-from graphoid.stats.preparation import prepare
+from graphoid.stats.preparation import statistics_of
 from graphoid.stats.preprocess.treatment import treatment_notes
-from graphoid.tables.reading import read_table
+from graphoid.stats.sufficient.statistics import EM_STEPS, Statistics
+from graphoid.tables.reading import read_requested
+from graphoid.tables.request import ReadOptions, Request
 from graphoid.tables.table import Covariance, Table
 
 
 @single_threaded_blas
-def check(graph: SeparatingGraph | Result | PathLike, data: Any, **reading: Any) -> Fit:
+def check(
+    graph: SeparatingGraph | Result | PathLike, data: Any, **reading: Unpack[ReadOptions]
+) -> Fit:
     """Test the independences that a graph implies.
 
     ``graph`` is a graph of any kind, a result, or the path of either. Its hidden nodes are never
@@ -43,7 +50,7 @@ def check(graph: SeparatingGraph | Result | PathLike, data: Any, **reading: Any)
     graph = graph.graph if isinstance(graph, Result) else graph
     if not isinstance(graph, SeparatingGraph):
         raise not_a_graph(graph, "a graph, then a table")
-    table = read_table(data, **reading)
+    table = read_requested(data, Request.of(reading))
     graph, notes = _in_table_names(graph, table)
     if extra := sorted(set(table.names).difference(graph.variables)):
         text = (
@@ -54,17 +61,35 @@ def check(graph: SeparatingGraph | Result | PathLike, data: Any, **reading: Any)
     linked = {name for edge in graph.edges for name in edge[:2]}
     # What a result set aside as a copy or a sum comes after the columns that it was traced to.
     traced = [(a, b) for note in earlier for b in note.set_aside for a in note.names if a != b]
-    sample = prepare(table, only=graph.variables, needed=linked, known=Knowledge(required=traced))
-    fit = examine(graph, sample).fit
-    if graph.hidden and not (fit.tested and graph.directed) and is_latent_tree(graph, sample):
-        fit = examine_latent(graph, sample := better_scale(graph, sample))
-        text = (
-            "The hidden nodes were tested by the pattern of correlations, which assumes straight "
-            "relations, or hidden categories with as many levels as the columns."
-        )
-        notes.append(Note("latent-check", text))
-    notes += [*sample.notes, *treatment_notes(sample), *fit.notes]
-    return replace(fit, unneeded=unneeded_edges(graph, sample), notes=tuple(notes))
+    known = Knowledge(required=traced)
+    with sized_for(table):
+        statistics = statistics_of(table, only=graph.variables, needed=linked, known=known)
+        statistics = _with_every_row(statistics, graph)
+        fit = examine(graph, statistics).fit
+        is_latent = graph.hidden and not (fit.tested and graph.directed)
+        if is_latent and is_latent_tree(graph, statistics):
+            fit = examine_latent(graph, statistics := better_scale(graph, statistics))
+            text = (
+                "The hidden nodes were tested by the pattern of correlations, which assumes "
+                "straight relations, or hidden categories with as many levels as the columns."
+            )
+            notes.append(Note("latent-check", text))
+        notes += [*statistics.dataset.notes, *treatment_notes(statistics), *fit.notes]
+        return replace(fit, unneeded=unneeded_edges(graph, statistics), notes=tuple(notes))
+
+
+def _with_every_row(statistics: Statistics, graph: SeparatingGraph) -> Statistics:
+    """Draw the missing cells as the graph would have them."""
+    index, rng = statistics.dataset.index, np.random.default_rng(0)
+    member = graph.member
+    place = {name: at for at, name in enumerate(member.order)}
+    parents = [
+        [index[v] for v in member.adjacent(name) if v in index and place[v] < place[name]]
+        for name in index
+    ]
+    for _ in range(EM_STEPS if statistics.lacks_categories else 1):
+        statistics = statistics.imputed(parents, rng)
+    return statistics
 
 
 def _in_table_names(

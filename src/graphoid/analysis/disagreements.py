@@ -9,24 +9,26 @@ from graphoid.core.statement import Statement
 from graphoid.diagnostics.edge_support import edge_support
 from graphoid.diagnostics.fit import LEVEL
 from graphoid.discovery.background.rules import without_rules
+from graphoid.discovery.orientation import forbidden_paths
 from graphoid.discovery.search.learned import Learned
+from graphoid.discovery.search.order_search import OrderSearch
 from graphoid.graphs.dag import Dag
 from graphoid.graphs.graph import Edge
+from graphoid.stats.citests.ci_test import CITest
 from graphoid.stats.citests.outcomes import Outcome
-from graphoid.stats.sample import Sample
 
 _MOST_NOTES = 10  # of one kind
-_CLEAR_GAIN = 0.5  # in prices of an edge. A wrong direction often costs just one more edge.
+_CLEAR_GAIN = 0.5  # in penalties of an edge. A wrong direction often costs just one more edge.
 
 
 def disagreements(learned: Learned, dag: Dag, knowledge: Knowledge, seed: int) -> Iterator[Note]:
-    """Every note. ``dag`` is the learned graph with the edges of columns outside the sample."""
-    yield from _few(_independences(learned.plain, knowledge))
-    yield from _few(_dependences(learned.plain, knowledge))
+    """Every note. ``dag`` is the learned graph with the edges of columns outside the table."""
+    yield from _few(_independences(learned.test, knowledge))
+    yield from _few(_dependences(learned.test, knowledge))
     yield from _few(_required(learned, knowledge))
-    if knowledge.forbidden or knowledge.precedence:
+    if knowledge.forbidden or knowledge.precedence or knowledge.exogenous or knowledge.no_paths:
         yield from _few(_forbidden(learned, knowledge, seed))
-    if idle := [n for n in sorted(dag.nodes) if n not in learned.plain.index and dag.adjacent(n)]:
+    if idle := [n for n in sorted(dag.nodes) if n not in learned.dataset.index and dag.adjacent(n)]:
         text = (
             f"Nothing varies in {listed(idle)}, so the data can neither support nor dispute the "
             "edges that the knowledge demands there."
@@ -48,21 +50,20 @@ def _evidence(found: Outcome) -> str:
     return f"strength {found.effect:.2f}, {p_value}"
 
 
-def _tested(sample: Sample, statements: Iterable[Statement]) -> list[tuple[Statement, Outcome]]:
-    """Each statement that the sample bears on, the strongest dependence first."""
-    tested = []
+def _tested(test: CITest, statements: Iterable[Statement]) -> list[tuple[Statement, Outcome]]:
+    """Each statement that the table bears on, the strongest dependence first."""
+    tested, index = [], test.statistics.dataset.index
     for s in sorted(statements):
         x, y, given = (
-            [sample.index[name] for name in part if name in sample.index]
-            for part in (s.x, s.y, s.given)
+            [index[name] for name in part if name in index] for part in (s.x, s.y, s.given)
         )
-        if x and y and (found := sample.strongest(x, y, given)):
+        if x and y and (found := test.strongest(x, y, given)):
             tested.append((s, found))
     return sorted(tested, key=lambda each: -round(each[1].effect, 6))
 
 
-def _independences(sample: Sample, knowledge: Knowledge) -> Iterator[Note]:
-    tested = _tested(sample, (s for s in knowledge.statements if s.holds))
+def _independences(test: CITest, knowledge: Knowledge) -> Iterator[Note]:
+    tested = _tested(test, (s for s in knowledge.statements if s.holds))
     for s, found in tested:
         if found.p_value < LEVEL / len(tested):
             text = (
@@ -72,8 +73,8 @@ def _independences(sample: Sample, knowledge: Knowledge) -> Iterator[Note]:
             yield Note("independence-disputed", text, s.variables)
 
 
-def _dependences(sample: Sample, knowledge: Knowledge) -> Iterator[Note]:
-    for s, found in _tested(sample, (s for s in knowledge.statements if not s.holds))[::-1]:
+def _dependences(test: CITest, knowledge: Knowledge) -> Iterator[Note]:
+    for s, found in _tested(test, (s for s in knowledge.statements if not s.holds))[::-1]:
         if found.p_value > LEVEL:
             text = (
                 f"The graph obeys `{s}`, but the data show no such dependence "
@@ -84,16 +85,17 @@ def _dependences(sample: Sample, knowledge: Knowledge) -> Iterator[Note]:
 
 def _test_edge(learned: Learned, parent: int, child: int) -> Outcome | None:
     rest: Sequence[int] = [other for other in learned.families[child] if other != parent]
-    return learned.plain.strongest([child], [parent], rest)
+    return learned.test.strongest([child], [parent], rest)
 
 
 def _required(learned: Learned, knowledge: Knowledge) -> Iterator[Note]:
     if not (knowledge.required or knowledge.linked):
         return
-    names, price = learned.plain.names, learned.model.prices.edge
-    for (parent, child), support in edge_support(learned.model, learned.families).items():
+    names, penalty = learned.dataset.names, learned.score.penalty.edge
+    for (parent, child), support in edge_support(learned.statistics, learned.families).items():
         pair = names[parent], names[child]
-        if knowledge.requires(*pair) and (support.deviance < price or support.p_value > LEVEL):
+        pair = pair if pair in knowledge.required else (min(pair), max(pair))
+        if knowledge.requires(*pair) and (support.deviance < penalty or support.p_value > LEVEL):
             found = _test_edge(learned, parent, child)
             if found and found.p_value > LEVEL:
                 text = (
@@ -105,7 +107,7 @@ def _required(learned: Learned, knowledge: Knowledge) -> Iterator[Note]:
 
 def _forbidden(learned: Learned, knowledge: Knowledge, seed: int) -> Iterator[Note]:
     """Lift the rules, let the graph settle, and see which of them it then breaks."""
-    search, names = learned.search(), learned.plain.names
+    search, names = OrderSearch(learned.score), learned.dataset.names
     free = without_rules(learned, seed)
     gain = search.cost_of(learned.families) - search.cost_of(free.families)
     if gain <= search.tolerance:
@@ -119,14 +121,17 @@ def _forbidden(learned: Learned, knowledge: Knowledge, seed: int) -> Iterator[No
                     f"The link between {quote(a)} and {quote(b)} is left out because it is "
                     f"forbidden, but the data disagree: they call for it ({_evidence(found)})."
                 )
-                yield Note("forbidden-supported", text, (a, b))
-                gain -= edge_support(free.model, free.families)[parent, child].deviance
+                yield Note("forbidden-supported", text, (min(a, b), max(a, b)))
+                gain -= edge_support(free.statistics, free.families)[parent, child].deviance
         elif knowledge.forbids(a, b) and (a, b) in compelled:
             turned.append((a, b))
-    if turned and gain > _CLEAR_GAIN * learned.model.prices.edge:
-        shown = first_few(turned, 8, lambda arrow: str(Edge(*arrow)))
+    for start, end in forbidden_paths(free.pattern, knowledge):
+        between = free.pattern.descendants(start) & free.pattern.ancestors(end)
+        turned += [arrow for arrow in compelled.difference(turned) if between.issuperset(arrow)]
+    if turned and gain > _CLEAR_GAIN * learned.score.penalty.edge:
+        shown = first_few(sorted(turned), 8, lambda arrow: str(Edge(*arrow)))
         text = (
             f"The data favour directions that the knowledge rules out: {shown}. A graph with them "
-            f"scores better by {gain:,.0f}, where an edge costs {learned.model.prices.edge:.0f}."
+            f"scores better by {gain:,.0f}, where an edge costs {learned.score.penalty.edge:.0f}."
         )
         yield Note("direction-disputed", text, tuple(sorted({n for pair in turned for n in pair})))

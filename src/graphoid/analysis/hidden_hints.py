@@ -14,36 +14,37 @@ from graphoid.core._runtime.kernels import Flags, Floats, Ints
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.discovery.search.learned import Learned
-from graphoid.stats.citests.outcomes import gram_test
+from graphoid.stats.citests.deviances import Question, deviances
 from graphoid.stats.citests.tetrads import excess
-from graphoid.stats.sample import RowSample, Sample
 from graphoid.stats.sufficient.columns import gram_matrix, unit_rows
-from graphoid.stats.sufficient.summary import Moments
+from graphoid.stats.sufficient.statistics import Statistics
 
 _MOST_TRIANGLES = 12  # among more, some effect always cancels by chance
 _MOST_QUARTETS = 300
 _MOST_WITNESSES = 40
 _SCORED_ROWS = 10_000
 _CANCELLED = 0.025  # the most that is left of an effect, times the number of triangles
+_UNSEEN, _SEEN, _GROWN = 0.01, 1e-4, 2.5  # p-values and a ratio: a cancelled effect, and its return
+_FITS, _WITNESS_FITS = 9, 11  # the χ² that a true tetrad rarely passes, among three or among more
 _HOLDING = 0.02  # the least share of the quartets whose tetrads hold
 
 
 def hidden_cause_notes(learned: Learned) -> Iterator[Note]:
     """At most one note on a hidden factor, and one on a pair with a hidden common cause."""
-    sample, parents = learned.plain, [set(family) for family in learned.families]
+    statistics, parents = learned.statistics, [set(family) for family in learned.families]
     around = [set(family) for family in parents]
     for parent, child in learned.edges:
         around[parent].add(child)
-    if indicators := _indicators(sample, parents, around):
-        names = tuple(sample.names[v] for v in indicators)
+    if indicators := _indicators(statistics, parents, around):
+        names = tuple(sorted(statistics.dataset.names[v] for v in indicators))
         yield Note(
             "hidden-factor",
             f"{listed(names)} are related as if one hidden variable caused them all, so the edges "
             "among them may be spurious. Try --structure latent-tree.",
             names,
         )
-    if pair := _conflict(sample, parents, around):
-        a, b = sorted(sample.names[v] for v in pair)
+    if pair := _conflict(statistics, parents, around):
+        a, b = sorted(statistics.dataset.names[v] for v in pair)
         yield Note(
             "hidden-cause",
             f"The data point the link between {quote(a)} and {quote(b)} both ways, as a hidden "
@@ -53,7 +54,7 @@ def hidden_cause_notes(learned: Learned) -> Iterator[Note]:
 
 
 def _conflict(
-    sample: Sample, parents: Sequence[set[int]], around: Sequence[set[int]]
+    statistics: Statistics, parents: Sequence[set[int]], around: Sequence[set[int]]
 ) -> tuple[int, int] | None:
     """Find b and c in a -> b <-> c <- d, where step 4 directs b -- c both ways.
 
@@ -72,35 +73,28 @@ def _conflict(
         return None
     for a, b, c in triangles:
         given = sorted(parents[c] - {a, b})
-        alone = _partial(sample, a, c, given)
-        if alone and alone[0] > 0.01 and (places == 1 or alone[1] * places < _CANCELLED):
-            both = _partial(sample, a, c, [*given, b])
-            if both and both[0] < 1e-4 and both[1] > 2.5 * alone[1]:
+        alone = _partial(statistics, a, c, given)
+        if alone and alone[0] > _UNSEEN and (places == 1 or alone[1] * places < _CANCELLED):
+            both = _partial(statistics, a, c, [*given, b])
+            if both and both[0] < _SEEN and both[1] > _GROWN * alone[1]:
                 return b, c
     return None
 
 
-def _partial(sample: Sample, a: int, b: int, given: list[int]) -> tuple[float, float] | None:
+def _partial(
+    statistics: Statistics, a: int, b: int, given: list[int]
+) -> tuple[float, float] | None:
     """A test's p-value, and the size of the effect which is at least half its standard error."""
-    summary = sample.summary
-    if isinstance(summary, Moments):
-        own, other, fixed = (
-            [k for v in part for k in range(*summary.blocks[v : v + 2])]
-            for part in ([a], [b], given)
-        )
-        rows = summary.rows / (summary.scarcity[a, b] if len(summary.scarcity) else 1)
-        found = gram_test(summary.gram, own, other, fixed, rows)
-    else:
-        found = sample.test([a], [b], given, "categorical")
-    return found and (found.p_value, max(found.effect, 0.5 / sqrt(summary.rows)))
+    found = deviances(statistics, [Question(b, given, np.array([a]))])
+    least = 0.5 / sqrt(statistics.dataset.rows)
+    return (found.p_values[0], max(found.effects[0], least)) if found.freedom[0] else None
 
 
-def _correlations(sample: Sample, variables: Sequence[int]) -> Floats:
+def _correlations(statistics: Statistics, variables: Sequence[int]) -> Floats:
     """Straight-line correlations, with categories read as their codes."""
-    if isinstance(sample.summary, Moments) and sample.summary.linear:
-        return sample.summary.gram[np.ix_(variables, variables)]
-    assert isinstance(sample, RowSample)
-    values = sample.values[variables, :_SCORED_ROWS]
+    if max(variables) < statistics.dataset.amounts:
+        return statistics.moments.gram[np.ix_(variables, variables)]
+    values = statistics.dataset.values[variables, :_SCORED_ROWS]
     seen = ~np.isnan(values)
     correlations = gram_matrix(unit_rows(values))
     if not seen.all():  # a missing cell has shrunk each product
@@ -118,7 +112,7 @@ def _quartets(parents: Sequence[set[int]], around: Sequence[set[int]]) -> Iterat
 
 
 def _indicators(
-    sample: Sample, parents: Sequence[set[int]], around: Sequence[set[int]]
+    statistics: Statistics, parents: Sequence[set[int]], around: Sequence[set[int]]
 ) -> list[int]:
     """Four or more densely linked variables whose tetrad constraints hold."""
     quartets = list(dict.fromkeys(islice(_quartets(parents, around), 6 * _MOST_QUARTETS)))
@@ -127,12 +121,12 @@ def _indicators(
     quartets = quartets[:_MOST_QUARTETS]
     members = {v for quartet in quartets for v in quartet}
     used = sorted(members.union(*(around[v] for v in members)))
-    at, matrix = {v: i for i, v in enumerate(used)}, _correlations(sample, used)
-    rows = sample.summary.rows
-    if not (isinstance(sample.summary, Moments) and sample.summary.linear):
+    at, matrix = {v: i for i, v in enumerate(used)}, _correlations(statistics, used)
+    rows, scarcity = float(statistics.dataset.rows), statistics.moments.scarcity
+    if max(used) >= statistics.dataset.amounts:
         rows = min(rows, _SCORED_ROWS)
-    if isinstance(sample.summary, Moments) and len(sample.summary.scarcity):
-        rows /= float(np.median(sample.summary.scarcity[np.ix_(used, used)]))
+    if len(scarcity):
+        rows /= float(np.median(scarcity[np.ix_(used, used)]))
 
     quads = np.array([[at[v] for v in quartet] for quartet in quartets]).T
     holding = quads[:, _one_factor(matrix, quads, rows)]
@@ -148,7 +142,7 @@ def _indicators(
             trial = np.vstack([np.repeat(np.array(trio)[:, None], len(witnesses), 1), witnesses])
             misfit = np.minimum(misfit, _misfit(matrix, trial, rows))
             joins += _one_factor(matrix, trial, rows)
-        if (misfit < 11).all():
+        if (misfit < _WITNESS_FITS).all():
             return sorted(used[v] for v in (*quad, *witnesses[joins >= 3]))
     return []
 
@@ -163,7 +157,7 @@ def _misfit(matrix: Floats, quads: Ints, rows: float) -> Floats:
 
 def _one_factor(matrix: Floats, quads: Ints, rows: float) -> Flags:
     """Whether the tetrads hold, and no member explains how the others are related."""
-    holds: Flags = _misfit(matrix, quads, rows) < 9
+    holds: Flags = _misfit(matrix, quads, rows) < _FITS
     for i in range(4):
         own, rest = quads[i], np.delete(quads, i, axis=0)
         a, b = rest, np.roll(rest, 1, axis=0)

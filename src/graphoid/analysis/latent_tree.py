@@ -9,7 +9,9 @@ from math import comb
 import numpy as np
 from scipy.special import chdtrc
 
-from graphoid.analysis.found import Found
+from graphoid.analysis.evidence import undirected_assessment
+from graphoid.analysis.found import Assessment, Found
+from graphoid.analysis.options import Options
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import listed, quote
@@ -20,82 +22,110 @@ from graphoid.discovery.latent.forest import Forest, Link
 from graphoid.discovery.latent.grouping import Grouping
 from graphoid.discovery.latent.polytree import LatentPolytree, exact_polytree
 from graphoid.graphs.dag import Dag, Pattern
-from graphoid.results.evidence import Evidence
+from graphoid.results.evidence import Evidence, Shares
 from graphoid.stats.citests.tetrads import correlations_of, unsuitable
-from graphoid.stats.sample import MatrixSample, RowSample, Sample
-from graphoid.tables.table import Table
+from graphoid.stats.dataset import Dataset
+from graphoid.stats.sufficient.statistics import Statistics
 
 _DESCRIBED = 8  # hidden nodes that get a note of their own
 
 
-def find_latent_tree(sample: Sample, knowledge: Knowledge, structure: str, seed: int) -> Found:
+def find_latent_tree(statistics: Statistics, knowledge: Knowledge, options: Options) -> Found:
     """Learn a forest over the columns and as few hidden nodes as they need. Nothing is random."""
     if knowledge:
         raise InputError(
-            f"The structure {structure} cannot obey knowledge. Leave the knowledge out, or use "
+            "The structure latent-tree cannot obey knowledge. Leave the knowledge out, or use "
             "the structure pag, which allows hidden causes and takes tiers and forbidden links."
         )
-    if error := unsuitable(sample):
+    dataset = statistics.dataset
+    if error := unsuitable(dataset):
         raise error
-    exact = _exact(sample)
-    forest, links = exact or _grouped(sample)
-    names, graph = _named(sample, forest, links, directed=bool(exact))
-    if sample is not (sample := better_scale(graph, sample)):
-        forest, links = _grouped(sample)
-        names, graph = _named(sample, forest, links, directed=False)
+    exact = _exact(statistics)
+    statistics, forest, links = (statistics, *exact) if exact else _grouped(statistics)
+    names, graph = _named(dataset, forest, links, directed=bool(exact))
     signed = all(
-        len(column.levels) <= 2 for column in sample.columns if column.name in sample.index
+        len(column.levels) <= 2 for column in dataset.columns if column.name in dataset.index
     )
-    fit = replace(examine_latent(graph, sample), optimistic=True)
+    fit = replace(examine_latent(graph, statistics), optimistic=True)
     by_pair = {frozenset((names[link.a], names[link.b])): link for link in links}
     evidence = tuple(
         _evidence(a, b, by_pair[frozenset((a, b))], signed) for a, b, *_ in graph.edges
     )
-    landmarks = {names[v]: _landmarks(forest, v) for v in names if forest.hidden(v)}
+    landmarks = {
+        names[v]: [names[mark] for mark in _landmarks(forest, v)] for v in names if forest.hidden(v)
+    }
+    assess = partial(_assessed, graph, dataset.rows)
     notes = tuple(_notes(graph, fit, bool(exact)))
-    return Found(sample, graph, structure, fit, evidence, partial(_again, sample, landmarks), notes)
+    return Found(
+        statistics,
+        graph,
+        "latent-tree",
+        fit,
+        evidence,
+        assess,
+        partial(_estimate, landmarks),
+        notes,
+    )
 
 
-def _grouped(sample: Sample) -> tuple[Forest, list[Link]]:
-    grouping = Grouping(correlations_of(sample))
-    return grouping.forest, list(grouping.links())
+def _grouped(statistics: Statistics) -> tuple[Statistics, Forest, list[Link]]:
+    """The forest, on the scale that suits it better."""
+    grouping = Grouping(correlations_of(statistics))
+    _, graph = _named(statistics.dataset, grouping.forest, links := list(grouping.links()), False)
+    if statistics is not (statistics := better_scale(graph, statistics)):
+        grouping = Grouping(correlations_of(statistics))
+        links = list(grouping.links())
+    return statistics, grouping.forest, links
+
+
+def _assessed(graph: Pattern, rows: int, evidence: Sequence[Evidence]) -> Assessment:
+    """Only an exact matrix gives arrows, and it leaves no doubt about them."""
+    arrows, certain = set(graph.directed), Shares(1.0, 0.0, 0.0, 0.0)
+    return Assessment(
+        tuple(
+            replace(each, probabilities=certain, firm=True) if (each.a, each.b) in arrows else each
+            for each in undirected_assessment(rows, evidence).evidence
+        )
+    )
 
 
 def _named(
-    sample: Sample, forest: Forest, links: Sequence[Link], directed: bool
+    dataset: Dataset, forest: Forest, links: Sequence[Link], directed: bool
 ) -> tuple[dict[int, str], Pattern]:
-    names = dict(enumerate(sample.names)) | _hidden_names(forest, sample.nodes)
-    return names, _graph(sample, names, links, directed)
+    names = dict(enumerate(dataset.names)) | _hidden_names(forest, dataset, dataset.nodes)
+    return names, _graph(dataset, names, links, directed)
 
 
-def _exact(sample: Sample) -> LatentPolytree | None:
+def _exact(statistics: Statistics) -> LatentPolytree | None:
     """The polytree that reproduces a matrix exactly, unless chance could make it do so."""
-    if not isinstance(sample, MatrixSample) or not (found := exact_polytree(sample.summary.gram)):
+    dataset, gram = statistics.dataset, statistics.moments.gram
+    if dataset.has_rows or not (found := exact_polytree(gram)):
         return None
-    if len(found.links) < comb(len(sample.names), 2):
+    if len(found.links) < comb(len(dataset.names), 2):
         return found
     # As many edges as correlations fit anything, so the number of rows must bear each one out.
-    precision = np.linalg.pinv(sample.summary.gram)
+    precision = np.linalg.pinv(gram)
     weakest = (precision**2 / np.outer(precision.diagonal(), precision.diagonal())).min()
-    return found if chdtrc(1, weakest * sample.summary.rows) < 1e-4 else None
+    return found if chdtrc(1, weakest * dataset.rows) < 1e-4 else None
 
 
-def _hidden_names(forest: Forest, taken: Sequence[str]) -> dict[int, str]:
-    """H1, H2 and so on outward from the first variable, with more H's if a column is named so."""
-    order = [node for node, _ in forest.walk(range(forest.size)) if forest.hidden(node)]
+def _hidden_names(forest: Forest, dataset: Dataset, taken: Sequence[str]) -> dict[int, str]:
+    """H1, H2 and so on outward from the first name, with more H's if a column is named so."""
+    by_name = sorted(range(forest.size), key=dataset.names.__getitem__)
+    order = [node for node, _ in forest.walk(by_name) if forest.hidden(node)]
     stems = {name.casefold().rstrip("0123456789") for name in taken if name[-1].isdigit()}
     stem = next("H" * length for length in count(1) if "h" * length not in stems)
     return {node: f"{stem}{number}" for number, node in enumerate(order, 1)}
 
 
 def _graph(
-    sample: Sample, names: Mapping[int, str], links: Sequence[Link], directed: bool
+    dataset: Dataset, names: Mapping[int, str], links: Sequence[Link], directed: bool
 ) -> Pattern:
     pairs = [(names[link.a], names[link.b]) for link in links]
-    hidden = [name for v, name in names.items() if v >= len(sample.names)]
+    hidden = [name for v, name in names.items() if v >= len(dataset.names)]
     if directed:
-        return Dag(pairs, (*sample.nodes, *hidden), hidden).pattern()
-    return Pattern((), pairs, (*sample.nodes, *hidden), hidden)
+        return Dag(pairs, (*dataset.nodes, *hidden), hidden).pattern()
+    return Pattern((), pairs, (*dataset.nodes, *hidden), hidden)
 
 
 def _evidence(a: str, b: str, link: Link, signed: bool) -> Evidence:
@@ -110,15 +140,14 @@ def _landmarks(forest: Forest, node: int) -> list[int]:
     return sorted(forest.nearest(node, [branch], 1)[0] for branch in forest.around[node])
 
 
-def _again(sample: Sample, landmarks: Mapping[str, list[int]], table: Table, seed: int) -> Pattern:
+def _estimate(landmarks: Mapping[str, list[str]], statistics: Statistics, seed: int) -> Pattern:
     """Learn from other rows. A hidden node takes the name of the one whose landmarks it parts."""
-    assert isinstance(sample, RowSample)
-    forest = Grouping(correlations_of(sample.of_rows(table))).forest
+    dataset, forest = statistics.dataset, _grouped(statistics)[1]
     above, claims = dict(forest.walk(range(forest.size))), []
     for name, marks in landmarks.items():
         branches: dict[int, set[int]] = {}
         through: dict[int, int] = {}
-        for node in marks:
+        for node in map(dataset.index.__getitem__, marks):
             while (parent := above[node]) >= 0:
                 branches.setdefault(parent, set()).add(node)
                 through[parent] = through.get(parent, 0) + 1
@@ -127,14 +156,14 @@ def _again(sample: Sample, landmarks: Mapping[str, list[int]], table: Table, see
             parted = len(below) + (through[node] < len(marks))
             if forest.hidden(node) and parted >= 3:
                 claims.append((-parted, name, node))
-    names = dict(enumerate(sample.names))
+    names = dict(enumerate(dataset.names))
     unclaimed = set(landmarks)
     for _, name, node in sorted(claims):
         if name in unclaimed and node not in names:
             names[node] = name
             unclaimed.remove(name)
-    names = _hidden_names(forest, (*sample.nodes, *landmarks)) | names
-    return _graph(sample, names, [Link(a, b, None) for a, b in forest.edges()], directed=False)
+    names = _hidden_names(forest, dataset, (*dataset.nodes, *landmarks)) | names
+    return _graph(dataset, names, [Link(a, b, None) for a, b in forest.edges()], directed=False)
 
 
 def _notes(graph: Pattern, fit: Fit, exact: bool) -> Iterator[Note]:

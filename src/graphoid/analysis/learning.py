@@ -3,31 +3,19 @@
 import os
 from concurrent.futures import Executor
 from dataclasses import replace
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from graphoid import __version__
+from graphoid.analysis.options import STRUCTURES, Options
 from graphoid.analysis.result import Result
-from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.names import listed
 from graphoid.formats.knowledge_files import read_knowledge
-from graphoid.results.evidence import signed
+from graphoid.tables.request import ReadOptions
 
 if TYPE_CHECKING:
-    from graphoid.analysis.found import Found
-
-# Each structure's module and function. Only the one that is asked for is imported.
-_PIPELINES = {
-    "auto": ("causal", "find_causal"),
-    "polytree": ("causal", "find_causal"),
-    "dag": ("causal", "find_causal"),
-    "markov": ("markov", "find_markov"),
-    "latent-tree": ("latent_tree", "find_latent_tree"),
-    "pag": ("pag", "find_pag"),
-}
+    from graphoid.stats.scores.custom import LocalScore
 
 
 def learn(
@@ -37,8 +25,10 @@ def learn(
     seed: int = 0,
     *,
     bootstrap: int = 0,
+    penalty: float = 1.0,
+    score: "LocalScore | None" = None,
     executor: Executor | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadOptions],
 ) -> Result:
     """Find the graph behind a table, and check whether the table contradicts it.
 
@@ -56,94 +46,50 @@ def learn(
         Fixes the search's and the bootstrap's random choices.
     bootstrap
         How many half-samples to learn from again, for each edge's shares.
+    penalty
+        Multiplies the cost of every edge. Above 1 the graph is sparser.
+    score
+        Your own score: ``score.local(child, parents)`` takes names, and higher is better.
     executor
         Where to read the parts of a large table and to run the bootstrap.
     reading
         Options for ``read_table``, such as ``kinds``, ``drop`` or ``rows``.
     """
-    if structure not in _PIPELINES:
-        raise InputError(
-            f"There is no structure {structure!r}. Choose from {listed(list(_PIPELINES))}."
-        )
-    if isinstance(knowledge, str) and knowledge in _PIPELINES and not os.path.exists(knowledge):
-        raise InputError(f"The second argument is the knowledge. Write structure={knowledge!r}.")
-    seed, bootstrap = _whole(seed, "seed"), _whole(bootstrap, "bootstrap")
+    own = {"structure": structure, "seed": seed, "bootstrap": bootstrap, "penalty": penalty}
+    return learn_with(data, knowledge, Options.of(reading, **own, score=score), executor)
+
+
+def learn_with(
+    data: Any, knowledge: Knowledge | PathLike | None, options: Options, executor: Executor | None
+) -> Result:
+    """``learn``, for a caller that has its options in one value."""
     settings: dict[str, object] = {
         name: os.fspath(source)
         for name, source in (("data", data), ("knowledge", knowledge))
         if isinstance(source, str | os.PathLike)
     }
-    if not isinstance(knowledge, Knowledge | str | os.PathLike | None):
-        raise InputError(f"knowledge is a path or a Knowledge, not a {type(knowledge).__name__}.")
-    if not isinstance(knowledge, Knowledge):
-        knowledge = Knowledge() if knowledge is None else read_knowledge(knowledge)
+    knowledge = _as_knowledge(knowledge)
     if knowledge:
         settings["knowledge lines"] = str(knowledge).splitlines()
-    settings |= {"structure": structure, "seed": seed, "bootstrap": bootstrap}
-    settings |= {name: repr(value) for name, value in reading.items()}
-    settings["version"] = __version__
-
+    settings |= options.settings() | {"version": __version__}
     if data is not None:
-        result = _from_data(data, reading, knowledge, structure, seed, bootstrap, executor)
-    elif not knowledge or bootstrap or reading:
-        needing = (
-            "a bootstrap or reading options"
-            if knowledge
-            else "learning when the knowledge is absent or empty"
-        )
-        raise InputError(f"Give a table. It is needed for {needing}.")
-    else:
-        from graphoid.analysis.from_statements import learn_from_statements
+        from graphoid.analysis.from_table import learn_from_table
 
-        result = learn_from_statements(knowledge, structure)
-    return replace(result, settings=settings)
+        return learn_from_table(data, knowledge, options, settings, executor)
+    if not knowledge:
+        raise InputError("Give a table. It is needed when the knowledge is absent or empty.")
+    if options != Options(options.structure, options.seed):
+        raise InputError("Give a table. It is needed for a bootstrap, a score or reading options.")
+    from graphoid.analysis.from_statements import learn_from_statements
+
+    return replace(learn_from_statements(knowledge, options.structure), settings=settings)
 
 
-def _whole(value: Any, name: str) -> int:
-    if not hasattr(value, "__index__") or value < 0:
-        raise InputError(f"{name} must be a whole number from 0, not {value!r}.")
-    return int(value)
-
-
-@single_threaded_blas
-def _from_data(
-    data: Any,
-    reading: dict[str, Any],
-    knowledge: Knowledge,
-    structure: str,
-    seed: int,
-    bootstrap: int,
-    executor: Executor | None,
-) -> Result:
-    from graphoid.stats.preparation import prepare
-    from graphoid.stats.preprocess.treatment import sign_notes, treatment_notes
-    from graphoid.tables.reading import read_table
-    from graphoid.tables.table import Table
-
-    table = read_table(data, executor=executor, **reading)
-    if bootstrap and not isinstance(table, Table):
-        raise InputError("A bootstrap needs rows, which a matrix lacks. Give the table itself.")
-    knowledge = knowledge.matched(table.names)
-    demanded = [name for pair in (*knowledge.required, *knowledge.linked) for name in pair]
-    demanded += [name for statement in knowledge.statements for name in statement.variables]
-    sample = prepare(table, needed=set(demanded), known=knowledge, executor=executor)
-    module, function = _PIPELINES[structure]
-    pipeline = getattr(import_module(f"graphoid.analysis.{module}"), function)
-    found: Found = pipeline(sample, knowledge, structure, seed)
-    notes = [*knowledge.notes, *sample.notes, *treatment_notes(found.sample), *found.notes]
-    result = Result(
-        found.graph,
-        found.structure,
-        found.fit,
-        (*notes, *sign_notes(sample, signed(found.evidence))),
-        found.polytree,
-        found.evidence,
-        columns=sample.columns,
-        rows=table.rows,
-        sample=table.sample if isinstance(table, Table) else None,
-    )
-    if bootstrap and isinstance(table, Table):
-        from graphoid.analysis.bootstrap import with_bootstrap
-
-        result = with_bootstrap(result, found, table, bootstrap, seed, executor)
-    return result
+def _as_knowledge(given: Knowledge | PathLike | None) -> Knowledge:
+    if isinstance(given, Knowledge):
+        return given
+    if isinstance(given, str) and given in STRUCTURES and not os.path.exists(given):
+        raise InputError(f"The second argument is the knowledge. Write structure={given!r}.")
+    if not isinstance(given, str | os.PathLike | None):
+        raise InputError(f"knowledge is a path or a Knowledge, not a {type(given).__name__}.")
+    return Knowledge() if given is None else read_knowledge(given)

@@ -4,27 +4,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from graphoid.analysis.causal import obedient_dag
+from graphoid.analysis.evidence import faint_links, measured, undirected_assessment
 from graphoid.analysis.found import Found
+from graphoid.analysis.options import Options
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Links, Listing, UnmetKnowledge
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
-from graphoid.diagnostics.edge_support import edge_support
 from graphoid.diagnostics.fit import LEVEL
 from graphoid.diagnostics.fit_check import examine
-from graphoid.discovery.search.dag_learning import learn_dag
-from graphoid.discovery.search.dag_search import relearned
 from graphoid.discovery.search.learned import Learned
 from graphoid.discovery.search.markov_learning import markov_links
-from graphoid.discovery.search.ordering import NO_RULES
 from graphoid.graphs.kinds import UndirectedGraph
 from graphoid.results.evidence import Evidence
-from graphoid.stats.sample import Sample
-from graphoid.stats.sufficient.summary import MOST_PARENTS
-from graphoid.tables.table import Table
+from graphoid.stats.sufficient.statistics import Statistics
 
 
-def find_markov(sample: Sample, knowledge: Knowledge, structure: str, seed: int) -> Found:
+def find_markov(statistics: Statistics, knowledge: Knowledge, options: Options) -> Found:
     """Learn the network that links two variables when all the others leave them dependent."""
     if unusable := [k for k in knowledge.lines if not isinstance(k.content, Links | Listing)]:
         raise UnmetKnowledge(
@@ -32,50 +29,51 @@ def find_markov(sample: Sample, knowledge: Knowledge, structure: str, seed: int)
             "`not a -- b`. Remove these lines, or choose the structure `dag`.",
             unusable,
         )
-    learned = learn_dag(sample, seed=seed)
-    graph = network_of(learned, knowledge)
-    evidence = tuple(link_evidence(learned.model, graph, knowledge))
+    learned, graph = markov_network(statistics, knowledge, options)
+    evidence, rows = link_evidence(learned, graph, knowledge), learned.score.rows
     return Found(
-        learned.plain,
+        learned.statistics,
         graph,
         "markov",
-        replace(examine(graph, learned.plain).fit, optimistic=True),
+        replace(examine(graph, learned.statistics).fit, optimistic=True),
         evidence,
-        partial(_again, learned, knowledge),
+        partial(undirected_assessment, rows / learned.score.dispersion),
+        partial(_estimate, knowledge, options),
         tuple(_notes(knowledge, evidence)),
+        faint=faint_links(learned, graph, knowledge),
+        dispersion=learned.score.dispersion,
     )
 
 
-def network_of(learned: Learned, knowledge: Knowledge) -> UndirectedGraph:
-    """The network that a DAG's sample supports, with links added and removed as knowledge says."""
-    names = learned.plain.names
+def markov_network(
+    statistics: Statistics, knowledge: Knowledge, options: Options
+) -> tuple[Learned, UndirectedGraph]:
+    """The best DAG, and the network that it leads to, with links added and removed as known."""
+    learned, names = obedient_dag(statistics, Knowledge(), options)[0], statistics.dataset.names
     links = ((names[a], names[b]) for a, b in markov_links(learned))
     allowed = [
         (a, b) for a, b in links if not (knowledge.forbids(a, b) and knowledge.forbids(b, a))
     ]
-    return UndirectedGraph([*allowed, *knowledge.required, *knowledge.linked], learned.plain.nodes)
+    demanded = (*knowledge.required, *knowledge.linked)
+    return learned, UndirectedGraph([*allowed, *demanded], statistics.dataset.nodes)
 
 
-def _again(learned: Learned, knowledge: Knowledge, table: Table, seed: int) -> UndirectedGraph:
-    return network_of(relearned(learned, table, NO_RULES, seed), knowledge)
+def _estimate(
+    knowledge: Knowledge, options: Options, statistics: Statistics, seed: int
+) -> UndirectedGraph:
+    return markov_network(statistics, knowledge, replace(options, seed=seed))[1]
 
 
 def link_evidence(
-    model: Sample, graph: UndirectedGraph, knowledge: Knowledge
-) -> Iterator[Evidence]:
-    """Each link's support given one end's other neighbours, from the end where it is stronger."""
-    index, most = model.index, min(MOST_PARENTS, model.summary.rows // 2)
-    around = ([index[v] for v in graph.adjacent(name) if v in index] for name in model.names)
-    support = edge_support(model, [family if len(family) <= most else [] for family in around])
-    for a, b in graph.undirected:
-        pair = index.get(a, -1), index.get(b, -1)
-        evidence = Evidence(a, b, required=knowledge.requires(a, b))
-        if sides := [support[side] for side in (pair, pair[::-1]) if side in support]:
-            best = max(sides)
-            evidence = replace(
-                evidence, strength=best.strength, sign=best.sign, p_value=best.p_value
-            )
-        yield evidence
+    learned: Learned, graph: UndirectedGraph, knowledge: Knowledge
+) -> tuple[Evidence, ...]:
+    """Each link's support given the other neighbours of one end, the one that has fewer."""
+    index = learned.dataset.index
+
+    def given(*pair: str) -> tuple[str, ...]:
+        return graph.adjacent(min(pair, key=lambda v: (len(graph.adjacent(v)), index[v])))
+
+    return measured(learned, graph.undirected, given, knowledge)
 
 
 def _notes(knowledge: Knowledge, evidence: tuple[Evidence, ...]) -> Iterator[Note]:

@@ -1,10 +1,11 @@
 """``graphoid learn``."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Parameter
 
+from graphoid.analysis.options import Options, Structure
 from graphoid.cli.arguments import Outputs, check_view, names_in
 from graphoid.cli.status import Status
 from graphoid.cli.table_options import PLAIN_TABLE, TableOptions
@@ -16,8 +17,9 @@ def learn(
     /,
     *,
     knowledge: Path | None = None,
-    structure: Literal["auto", "polytree", "dag", "markov", "latent-tree", "pag"] = "auto",
+    structure: Structure = "auto",
     bootstrap: int = 0,
+    penalty: float = 1.0,
     output: Outputs = (),
     around: tuple[str, ...] = (),
     depth: int = 1,
@@ -43,6 +45,8 @@ def learn(
         The kind of graph. The default gives a polytree if no other DAG scores better.
     bootstrap
         Learn again from this many half-samples, and show how often each edge appears.
+    penalty
+        Multiplies the cost of every edge. Above 1 the graph is sparser.
     output
         Save to this file, in the format of its extension: .html, .svg, .png, .pdf, .json, .dot and
         others. May be repeated.
@@ -61,8 +65,8 @@ def learn(
     scheduler
         The address of a Dask scheduler, whose workers read the files and run the bootstrap.
     """
-    from graphoid.analysis import learning
     from graphoid.analysis.cluster import executor_at
+    from graphoid.analysis.learning import learn_with
     from graphoid.report.progress import showing_progress
     from graphoid.report.terminal import result_text
     from graphoid.results.serial import to_json
@@ -78,11 +82,11 @@ def learn(
             check_destination(path, inputs)
         drawn += filter(is_drawn, output)
     check_view(around, depth, bool(drawn))
-    reading = table.arguments()
+    own = {"structure": structure, "seed": seed, "bootstrap": bootstrap, "penalty": penalty}
+    options = Options.of(table.arguments(), **own)
     with showing_progress(), executor_at(scheduler) as executor:
-        result = learning.learn(
-            data, knowledge, structure, seed, bootstrap=bootstrap, executor=executor, **reading
-        )
+        result = learn_with(data, knowledge, options, executor)
+        result.settle()
     try:
         print(to_json(result) if json else result_text(result, full=full, leanings=leanings))
     finally:  # a closed pipe must not cost the files

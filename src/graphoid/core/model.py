@@ -30,7 +30,7 @@ def variables_of(model: DependencyModel) -> tuple[str, ...]:
     if not (hasattr(model, "variables") and hasattr(model, "independent")):
         raise InputError(
             "A dependency model needs `variables` and `independent(x, y, given)`, "
-            f"which this {type(model).__name__} lacks. To start from data, use `learn`."
+            f"which this {type(model).__name__} lacks. To start from data, use `learn` or `pc`."
         )
     return tuple(sorted(index_names(model.variables)))
 

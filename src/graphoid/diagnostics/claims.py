@@ -8,6 +8,7 @@ import numpy as np
 
 from graphoid.core._runtime.kernels import Flags
 from graphoid.graphs.dag import Dag, Pattern
+from graphoid.graphs.equivalence import extension
 from graphoid.graphs.kinds import Pag, UndirectedGraph
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.graphs.separators import minimal_separator
@@ -26,11 +27,12 @@ def claims_of(graph: SeparatingGraph, index: Mapping[str, int]) -> Iterator[Clai
     """The graph's claims about the variables of ``index``.
 
     A DAG claims that each variable is independent of its non-descendants given its parents. That
-    is step 6 of the Recovery Algorithm for every ordering at once. A class answers with its one
-    canonical member. Where causes are hidden, each pair that can be separated gets one separator.
+    is step 6 of the Recovery Algorithm for every ordering at once. A class answers with the
+    member that the order of ``index`` picks. Where causes are hidden, each pair that can be
+    separated gets one separator.
     """
     if isinstance(graph, Pattern):
-        graph = graph.dag()
+        graph = Dag(extension(graph, index), graph.nodes, graph.hidden)
     if isinstance(graph, Pag) and not graph.hidden:
         return _ancestral(graph.member, index)
     if graph.hidden or not isinstance(graph, Dag | UndirectedGraph):

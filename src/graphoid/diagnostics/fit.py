@@ -20,26 +20,28 @@ class Violation:
     """An independence that the graph implies and the data contradict.
 
     ``effect`` is the size of the partial correlation, or for other forms the correlation that
-    carries as much information. ``p_value`` is corrected for all the tests made.
+    carries as much information. ``p_value`` is corrected for all the tests made. An effect under
+    ``tolerance`` is no larger than those that the table has between many other pairs.
     """
 
     statement: Statement
     effect: float
     p_value: float
     form: Form = "linear"
+    tolerance: float = NEGLIGIBLE
 
     @property
     def serious(self) -> bool:
         """Whether the dependence is large enough to matter, however certain it is."""
-        return self.effect >= NEGLIGIBLE
+        return self.effect >= self.tolerance
 
 
 @dataclass(frozen=True)
 class Fit:
     """Whether the data contradict a graph.
 
-    ``holds`` means that no contradiction was found. It and ``p_value`` are None when nothing could
-    be tested. ``tested`` and ``untested`` count independences. ``violations`` has the largest
+    ``holds`` means that no serious violation was found. It and ``p_value`` are None when nothing
+    could be tested. ``tested`` and ``untested`` count independences. ``violations`` has the largest
     effect first. ``unneeded`` lists the edges that the data do not need. ``optimistic`` says that
     the graph was learned from the same rows, which flatters the p-value.
     """

@@ -1,4 +1,4 @@
-"""Step 6 of the Recovery Algorithm as a statistical test of any graph against a sample.
+"""Step 6 of the Recovery Algorithm as a statistical test of any graph against a table.
 
 Every claim is screened, and the leading suspects are tested on the rows. Bonferroni's correction
 over all the claims and forms keeps the chance of contradicting a true graph under ``LEVEL``.
@@ -12,29 +12,34 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtri
 
-from graphoid.core._runtime.kernels import Flags, Ints
 from graphoid.core._runtime.progress import announce
 from graphoid.core._runtime.threads import thread_map
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.claims import Claim, claims_of
+from graphoid.diagnostics.dispersion import misfit_of
 from graphoid.diagnostics.fit import (
     LEVEL,
     MORE_VIOLATIONS,
     MOST_VIOLATIONS,
+    NEGLIGIBLE,
     Fit,
     Violation,
     largest_first,
 )
-from graphoid.diagnostics.row_screen import POOL, RowScreen
-from graphoid.diagnostics.screens import Lead, summary_leads
+from graphoid.diagnostics.leads import Lead, summary_leads
+from graphoid.diagnostics.row_screen import RowScreen
 from graphoid.graphs.separation import SeparatingGraph
+from graphoid.stats.citests.ci_test import CITest
 from graphoid.stats.citests.forms import Form
 from graphoid.stats.citests.outcomes import Outcome
-from graphoid.stats.sample import NumericSample, RowSample, Sample
+from graphoid.stats.sufficient.statistics import Statistics
 
+# Of the chance of error. A contingency table shows lines and curves at once, and has both shares.
 _SHARES: dict[Form, float] = {"linear": 0.7, "categorical": 0.9, "curved": 0.2, "interaction": 0.1}
-_GLARING = 60.0
+_GLARING = 60.0  # a χ² that needs no careful test to be worth a term
 _BLOCK = 128  # claims screened together
+_TESTED_ROWS, _FEWEST_TESTS, _MOST_TESTS = 2_000_000, 60, 1000  # bound the careful tests' time
+_LARGER = 1.1  # a curve or a product is reported in place of a line only if it is this much larger
 
 
 class Findings(NamedTuple):
@@ -46,33 +51,54 @@ class Findings(NamedTuple):
     unexamined: list[Lead]  # glaring leads that were left once enough violations were found
 
 
-def examine(graph: SeparatingGraph, sample: Sample) -> Findings:
-    """Test what the graph claims about the variables that it shares with the sample."""
-    announce("Checking the fit")
-    claims = list(claims_of(graph, sample.index))
-    present = np.array(
-        [name in graph.index and name not in graph.hidden for name in sample.names], bool
+def examine(graph: SeparatingGraph, statistics: Statistics) -> Findings:
+    """Test what the graph claims about the variables that it shares with the table."""
+    claims = list(claims_of(graph, statistics.dataset.index))
+    return examine_claims(
+        graph, claims, statistics, misfit_of(graph, claims, statistics).dispersion
     )
+
+
+def examine_claims(
+    graph: SeparatingGraph, claims: Sequence[Claim], statistics: Statistics, dispersion: float
+) -> Findings:
+    """A dependence that ``dispersion`` explains is negligible, however certain it is."""
+    announce("Checking the fit")
+    dataset = statistics.dataset
+    present = np.array([name in graph.index and name not in graph.hidden for name in dataset.names])
     for claim in claims:
         claim.others[~present] = False
-    claimed = _pairs(claims, len(present))
-    pool = _pool(graph, sample, present)
-    corrections = _corrections(sample, claims, pool)
-    leads, bends = _screen(sample, claims, pool, corrections)
-    tested = _pairs(claims, len(present))
+    claimed, rows = _pairs(claims, dataset.size), None
+    if dataset.has_rows and claims:
+        degrees = {
+            v: len(graph.adjacent(dataset.names[v])) for v in np.flatnonzero(present).tolist()
+        }
+        rows = RowScreen(statistics, degrees)
+    corrections = _corrections(claims, rows)
+    leads, bends = _screen(statistics, claims, rows, corrections)
+    tested = _pairs(claims, dataset.size)
+    ripple = chdtri(1, LEVEL / corrections["linear"]) * (dispersion - 1) / dataset.rows
+    tolerance = max(NEGLIGIBLE, float(np.sqrt(ripple)))
 
     confirmed, violations, smallest, cut = [], dict[frozenset[int], Violation](), 1.0, False
-    for lead, found in _tested(sample, leads):
-        p_value = min(1.0, found.p_value * corrections[lead.form])
+    for lead, found, form in _tested(CITest(statistics), leads):
+        p_value = min(
+            1.0, found.p_value * corrections["interaction" if lead.form == "interaction" else form]
+        )
         smallest = min(smallest, p_value)
         if p_value < LEVEL:
             confirmed.append((lead, p_value))
-            _record(violations, sample, lead, found, p_value)
+            x, y, given = ([dataset.names[v] for v in part] for part in ([lead.child], *lead[2:4]))
+            _record(
+                violations,
+                lead,
+                Violation(Statement(x, y, given), found.effect, p_value, form, tolerance),
+            )
         if cut := len(violations) >= MOST_VIOLATIONS:
             break
     outside = len(graph.variables) - int(present.sum())
     fit = Fit(
-        holds=not violations if tested else None,
+        holds=not any(each.serious for each in violations.values()) if tested else None,
         p_value=smallest if tested else None,
         violations=largest_first(violations.values()),
         tested=tested,
@@ -94,46 +120,41 @@ def _pairs(claims: Sequence[Claim], size: int) -> int:
     )
 
 
-def _pool(graph: SeparatingGraph, sample: Sample, present: Flags) -> Ints:
-    """The variables with the fewest edges, since a pure interaction leaves its members unlinked."""
-    variables = np.flatnonzero(present)
-    degrees = [len(graph.adjacent(sample.names[v])) for v in variables]
-    return np.sort(variables[np.argsort(degrees, kind="stable")[:POOL]])
-
-
-def _corrections(sample: Sample, claims: Sequence[Claim], pool: Ints) -> dict[Form, float]:
+def _corrections(claims: Sequence[Claim], rows: RowScreen | None) -> dict[Form, float]:
     """What each form's p-values are multiplied by."""
     singles = max(1, sum(int(np.count_nonzero(claim.others)) for claim in claims))
+    if rows is None:
+        return {"linear": singles}
+    pool = rows.pool
     inside, products = set(pool.tolist()), 1
     for child, given, others in claims:
         if child in inside:
             free = int(np.count_nonzero(others[pool]))
             products += comb(free, 2) + free * len(inside.intersection(given))
-    if not isinstance(sample, RowSample):
-        return {"linear": singles}
-    corrections = {form: singles / _SHARES[form] for form in sample.forms}
-    corrections["interaction"] = products / _SHARES["interaction"]
-    return corrections
+    corrections = {form: singles / share for form, share in _SHARES.items()}
+    return corrections | {"interaction": products / _SHARES["interaction"]}
 
 
 def _screen(
-    sample: Sample, claims: Sequence[Claim], pool: Ints, corrections: dict[Form, float]
+    statistics: Statistics,
+    claims: Sequence[Claim],
+    rows: RowScreen | None,
+    corrections: dict[Form, float],
 ) -> tuple[list[Lead], list[Lead]]:
     """All leads, largest first, and the bends. Clear the claims that cannot be tested."""
     floors = {
         form: float(chdtri(1, min(0.5 / factor, 0.2))) for form, factor in corrections.items()
     }
-    rows = RowScreen(sample, pool) if isinstance(sample, RowSample) and claims else None
 
     def block(some: Sequence[Claim]) -> tuple[list[Lead], list[Lead]]:
         masks = np.array([claim.others for claim in some])
-        leads, bends = summary_leads(sample, some, masks, floors[sample.forms[0]]), list[Lead]()
+        leads, bends = summary_leads(statistics, some, masks, floors["linear"]), list[Lead]()
         for claim, mask in zip(some, masks, strict=True):
             claim.others[:] = mask
         if rows:
             residuals = rows.residuals(some)
             found = [rows.interaction_leads(some, masks, residuals, floors["interaction"])]
-            if isinstance(sample, NumericSample):
+            if rows.amounts:
                 found.append(rows.curved_leads(some, masks, residuals, floors["curved"]))
             for more_leads, more_bends in found:
                 leads, bends = leads + more_leads, bends + more_bends
@@ -150,35 +171,29 @@ def _screen(
     return leads, [bend for _, some in found for bend in some]
 
 
-def _tested(sample: Sample, leads: Sequence[Lead]) -> Iterator[tuple[Lead, Outcome]]:
-    """Test the leads in turn, as many as the size of the sample makes affordable."""
-    rows = sample.values.shape[1] if isinstance(sample, RowSample) else 1
-    numeric = isinstance(sample, NumericSample)
-    queue = islice(leads, int(np.clip(2_000_000 // rows, 60, 1000)))
+def _tested(test: CITest, leads: Sequence[Lead]) -> Iterator[tuple[Lead, Outcome, Form]]:
+    """Test the leads in turn, as many as the number of rows makes affordable."""
+    dataset = test.statistics.dataset
+    rows = max(dataset.values.shape[1], 1)
+    queue = islice(leads, int(np.clip(_TESTED_ROWS // rows, _FEWEST_TESTS, _MOST_TESTS)))
+
+    def outcome(lead: Lead) -> Outcome | None:
+        return test.test([lead.child], lead.others, lead.given, lead.form)
+
     while batch := list(islice(queue, 24)):
+        mapped = thread_map if rows * len(batch) > 30_000 and dataset.amounts else map
+        for lead, found in zip(batch, mapped(outcome, batch), strict=True):
+            in_table = len(lead.others) == 1 and test.is_categorical(
+                [lead.child, *lead.others, *lead.given]
+            )
+            if found:
+                yield lead, found, "categorical" if in_table else lead.form
 
-        def test(lead: Lead) -> Outcome | None:
-            return sample.test([lead.child], lead.others, lead.given, lead.form)
 
-        outcomes = (
-            thread_map(test, batch) if rows * len(batch) > 30_000 and numeric else map(test, batch)
-        )
-        yield from ((lead, found) for lead, found in zip(batch, outcomes, strict=True) if found)
-
-
-def _record(
-    violations: dict[frozenset[int], Violation],
-    sample: Sample,
-    lead: Lead,
-    found: Outcome,
-    p_value: float,
-) -> None:
+def _record(violations: dict[frozenset[int], Violation], lead: Lead, violation: Violation) -> None:
     """Keep one violation for each set of variables: the largest, in its plainest form."""
-    child, others, given = ([sample.names[v] for v in part] for part in ([lead.child], *lead[2:4]))
-    key, form = frozenset((lead.child, *lead.others)), lead.form
+    key = frozenset((lead.child, *lead.others))
     if any(frozenset((lead.child, other)) in violations for other in lead.others if len(key) > 2):
         return
-    if form == "interaction" and len(others) == 1 and "categorical" in sample.forms:
-        form = "categorical"
-    if key not in violations or found.effect > 1.1 * violations[key].effect:
-        violations[key] = Violation(Statement(child, others, given), found.effect, p_value, form)
+    if key not in violations or violation.effect > _LARGER * violations[key].effect:
+        violations[key] = violation

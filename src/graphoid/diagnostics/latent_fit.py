@@ -26,9 +26,10 @@ from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.graph import Graph
 from graphoid.graphs.kinds import UndirectedGraph
 from graphoid.graphs.properties import find_cycle
+from graphoid.stats.citests.deviances import FEWEST_ROWS
 from graphoid.stats.citests.forms import Form
 from graphoid.stats.citests.tetrads import Correlations, correlations_of, excess, unsuitable
-from graphoid.stats.sample import FEWEST_ROWS, NumericSample, Sample
+from graphoid.stats.sufficient.statistics import Statistics, summarise
 
 _MOST_CONFIRMED = 400
 _BATCH = 200_000  # correlations
@@ -42,13 +43,13 @@ class _Paths(NamedTuple):
     closed: Flags
 
 
-def is_latent_tree(graph: Graph, sample: Sample) -> bool:
-    """Whether ``examine_latent`` suits a graph and a sample."""
+def is_latent_tree(graph: Graph, statistics: Statistics) -> bool:
+    """Whether ``examine_latent`` suits a graph and a table."""
     return (
         bool(graph.hidden)
         and isinstance(graph, Dag | Pattern | UndirectedGraph)
         and find_cycle(edge[:2] for edge in graph.edges) is None
-        and unsuitable(sample) is None
+        and unsuitable(statistics.dataset) is None
     )
 
 
@@ -59,58 +60,63 @@ class _Screen(NamedTuple):
     quads: Ints
     given: list[tuple[str, ...]]
     separators: Ints  # positions in ``given``
-    statistics: Floats
+    sizes: Floats
     effects: Floats
     untested: int
 
 
-def _screen(graph: Graph, sample: Sample) -> _Screen:
-    graph, data = graph.dag() if isinstance(graph, Pattern) else graph, correlations_of(sample)
-    observed = [name for name in sample.names if name in graph.index and name not in graph.hidden]
+def _screen(graph: Graph, statistics: Statistics) -> _Screen:
+    graph, data = graph.dag() if isinstance(graph, Pattern) else graph, correlations_of(statistics)
+    observed = [
+        name
+        for name in statistics.dataset.names
+        if name in graph.index and name not in graph.hidden
+    ]
     nodes = [*observed, *sorted(set(graph.nodes).difference(observed))]
     quads, separators = _constraints(graph, nodes, len(observed))
-    quads = np.array([*(sample.index[name] for name in observed), -1])[quads]
+    quads = np.array([*(statistics.dataset.index[name] for name in observed), -1])[quads]
     rows = data.shared_rows(np.where(quads < 0, quads[0], quads))
     testable = rows >= FEWEST_ROWS * data.width
     quads, rows, step = quads[:, testable], rows[testable], _BATCH // (16 * data.width**2)
     batches = (slice(first, first + step) for first in range(0, len(rows) + 1, step))
-    statistics, effects = np.hstack([excess(_blocks(data, quads[:, b]), rows[b]) for b in batches])
+    sizes, effects = np.hstack([excess(_blocks(data, quads[:, b]), rows[b]) for b in batches])
     given = [*((name,) for name in nodes), ()]
     untested = int((~testable).sum())
-    return _Screen(data, quads, given, separators[testable], statistics, effects, untested)
+    return _Screen(data, quads, given, separators[testable], sizes, effects, untested)
 
 
-def better_scale(graph: Graph, sample: Sample) -> Sample:
-    """The sample, or its raw values if they meet the graph's constraints better than its ranks.
+def better_scale(graph: Graph, statistics: Statistics) -> Statistics:
+    """The statistics of the raw values if they meet the constraints better than those of the ranks.
 
     Ranks undo a distorted scale, but they bend relations that are straight with skewed noise.
     """
-    if not (isinstance(sample, NumericSample) and sample.scale.knots.size):
-        return sample
-    scales = sample, sample.on_raw_scale()
-    return min(scales, key=lambda each: _screen(graph, each).statistics.sum())
+    if not statistics.dataset.scale.knots.size:
+        return statistics
+    scales = statistics, summarise(statistics.dataset.on_raw_scale(), statistics.executor)
+    return min(scales, key=lambda each: _screen(graph, each).sizes.sum())
 
 
-def examine_latent(graph: Graph, sample: Sample) -> Fit:
+def examine_latent(graph: Graph, statistics: Statistics) -> Fit:
     """Test a forest. Its relations are linear, or its nodes all have the same number of states."""
     announce("Checking the fit")
-    data, quads, given, separators, statistics, effects, untested = _screen(graph, sample)
-    if not (tested := len(statistics)):
+    data, quads, given, separators, sizes, effects, untested = _screen(graph, statistics)
+    if not (tested := len(sizes)):
         return Fit(untested=untested)
     violations, smallest = list[Violation](), 1.0
-    for i in np.argsort(-statistics.round(6), kind="stable")[:_MOST_CONFIRMED]:
-        hoped = chdtrc(data.width**2, statistics[i]) * tested
+    for i in np.argsort(-sizes.round(6), kind="stable")[:_MOST_CONFIRMED]:
+        hoped = chdtrc(data.width**2, sizes[i]) * tested
         if hoped >= max(smallest, LEVEL) or len(violations) == MOST_VIOLATIONS:
             break
-        statistic = statistics[i] / _inflation(data, quads[:, i])
+        statistic = sizes[i] / _inflation(data, quads[:, i])
         smallest = min(smallest, p_value := float(chdtrc(data.width**2, statistic)) * tested)
         if p_value < LEVEL:
-            a, b = (sample.names[v] for v in quads[:2, i])
+            a, b = (statistics.dataset.names[v] for v in quads[:2, i])
             statement = Statement(a, b, given[separators[i]])
             form: Form = "linear" if data.width == 1 else "categorical"
             violations.append(Violation(statement, float(effects[i]), p_value, form))
     notes = (MORE_VIOLATIONS,) if len(violations) == MOST_VIOLATIONS else ()
-    return Fit(not violations, smallest, largest_first(violations), tested, untested, notes=notes)
+    holds = not any(each.serious for each in violations)
+    return Fit(holds, smallest, largest_first(violations), tested, untested, notes=notes)
 
 
 def _blocks(data: Correlations, quads: Ints) -> Floats:

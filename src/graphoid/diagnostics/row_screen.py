@@ -8,13 +8,16 @@ import numpy as np
 
 from graphoid.core._runtime.kernels import Flags, Floats, Ints, flattened, kernel
 from graphoid.diagnostics.claims import Claim
-from graphoid.diagnostics.screens import LEADS, Lead, leads_from
-from graphoid.stats.sample import NumericSample, RowSample
+from graphoid.diagnostics.leads import LEADS, Lead, leads_from
+from graphoid.stats.dataset import Dataset
 from graphoid.stats.sufficient.columns import complete, standard_rows, unit_rows
+from graphoid.stats.sufficient.statistics import Statistics
 from graphoid.stats.sufficient.terms import indicated_levels, indicators
 
-POOL = 64  # interactions are sought among all triples of this many variables
-_ROWS = 4096
+_POOL = 64  # interactions are sought among all triples of this many variables, or twice as many
+_ROWS, _CELLS = 4096, 200_000  # enough to see a curve that could change an edge
+_LEVELS = 6  # of a category, which stand for it here
+_SPREAD = 20.0  # the χ² from which two variables' sizes go together
 
 
 @kernel
@@ -57,31 +60,48 @@ class RowScreen:
     ``pool`` lists the variables among which to look for interactions.
     """
 
-    def __init__(self, sample: RowSample, pool: Ints) -> None:
-        size, count = sample.values.shape
-        values = sample.values[:, :: -(-count // max(_ROWS, 200_000 // size))]
-        self.size, self.pool, self.continuous = size, pool, np.flatnonzero(sample.levels == 0)
+    def __init__(self, statistics: Statistics, degrees: dict[int, int]) -> None:
+        dataset = statistics.dataset
+        size, count = dataset.values.shape
+        values = dataset.values if statistics.filled is None else statistics.filled
+        values = values[:, :: -(-count // max(_ROWS, _CELLS // size))]
+        self.size, self.amounts = size, dataset.amounts
         self.columns_of = [[v] for v in range(size)]
         leading, further = values.astype(np.float32), list[Floats]()
-        for v in np.flatnonzero(sample.levels > 2).tolist():
-            leading[v], *rest = indicators(values[v], indicated_levels(values[v])[:6])
+        for v in np.flatnonzero(dataset.levels > 2).tolist():
+            leading[v], *rest = indicators(values[v], indicated_levels(values[v])[:_LEVELS])
             self.columns_of[v] += range(size + len(further), size + len(further) + len(rest))
             further += rest
         self.columns = np.vstack([leading, *further], dtype=np.float32) if further else leading
-        self.holes = None if np.isfinite(self.columns.sum()) else np.isnan(values)
+        self.missing = None if np.isfinite(self.columns.sum()) else np.isnan(values)
         standard_rows(self.columns)
+        self.pool = self._pool(degrees, dataset.normal)
+
+    def _pool(self, degrees: dict[int, int], normal: Flags) -> Ints:
+        """A pure interaction leaves its members unlinked, but a product grows with its factors."""
+        ranked = sorted(degrees, key=degrees.__getitem__)
+        room = int(np.clip(sum(not degree for degree in degrees.values()), _POOL, 2 * _POOL))
+        odd = [v for v in ranked if v < self.amounts and not normal[v]][: 4 * _POOL]
+        if len(ranked) > room and odd:
+            sizes = (self.curves[0][odd] @ self.curves[0].T) ** 2 / self.columns.shape[1]
+            sizes *= (
+                self.columns[odd] @ self.columns[: self.amounts].T
+            ) ** 2 < sizes * self.columns.shape[1]
+            best = np.argsort(-sizes, axis=None, kind="stable")[:_POOL]
+            rows, others = np.unravel_index(best[sizes.flat[best] > _SPREAD], sizes.shape)
+            pairs = zip(np.array(odd)[rows].tolist(), others.tolist(), strict=True)
+            ranked = [
+                *dict.fromkeys([*(v for pair in pairs for v in pair if v in degrees), *ranked])
+            ]
+        return np.sort(np.array(ranked[:room], np.int64))
 
     @cached_property
     def curves(self) -> list[Floats]:
         """Each continuous column's square, and if they are few its cube, less the straight part."""
-        lines = (
-            self.columns
-            if len(self.continuous) == len(self.columns)
-            else self.columns[self.continuous]
-        )
+        lines = self.columns[: self.amounts]
         bounded = lines.clip(-3, 3)
         powers = [square := bounded * bounded]
-        if len(lines) <= 4 * POOL:
+        if len(lines) <= 4 * _POOL:
             powers.append(square * bounded)
         for power in powers:
             power -= (np.einsum("ij,ij->i", power, lines) / lines.shape[1])[:, None] * lines
@@ -94,15 +114,9 @@ class RowScreen:
             for child, given, _ in claims
         ]
         residuals = _residuals(self.columns, flattened(families))
-        if self.holes is not None:  # a filled-in parent would look like a bend
+        if self.missing is not None:  # a parent at its mean would look like a bend
             for row, (child, given, _) in zip(residuals, claims, strict=True):
-                whole = ~self.holes[[child, *given]].any(axis=0)
-                if count := np.count_nonzero(whole):
-                    basis = self.columns[given][:, whole]
-                    basis = np.vstack([basis, np.ones((1, count), np.float32)])
-                    gram = basis @ basis.T + 1e-3 * np.eye(len(basis))
-                    row[whole] -= np.linalg.solve(gram, basis @ row[whole]) @ basis
-                row[~whole] = 0
+                row[self.missing[[child, *given]].any(axis=0)] = 0
             standard_rows(residuals)
         return residuals
 
@@ -112,7 +126,7 @@ class RowScreen:
         """The curves in variables that should be irrelevant, and then those in the given ones."""
         sizes = np.zeros(masks.shape, np.float32)
         found = sum((residuals @ curve.T) ** 2 for curve in self.curves) / residuals.shape[1]
-        sizes[:, self.continuous if len(self.continuous) < self.size else slice(None)] = found
+        sizes[:, : self.amounts] = found
         bends = [
             Lead(float(sizes[row, v]), child, (v,), tuple(given), "curved")
             for row, (child, given, _) in enumerate(claims)
@@ -162,14 +176,14 @@ class RowScreen:
         return self.pool[first], self.pool[second], standard_rows(products)
 
 
-def is_straight_backward(sample: NumericSample, bend: Lead, parent: int) -> bool:
+def is_straight_backward(dataset: Dataset, bend: Lead, parent: int) -> bool:
     """Whether a parent is just a straight line in the child and the other parents, plus noise.
 
     If that noise is skewed, the edge looks bent when it is read the wrong way round.
     """
-    if sample.levels[[parent, bend.child]].any():
+    if dataset.levels[[parent, bend.child]].any():
         return False
-    values = sample.values[[parent, bend.child, *(v for v in bend.given if v != parent)], :_ROWS]
+    values = dataset.values[[parent, bend.child, *(v for v in bend.given if v != parent)], :_ROWS]
     values = standard_rows(complete(values))
     if values.shape[1] < 50:
         return False

@@ -26,13 +26,14 @@ def compelled_edges(dag: Graph) -> set[Pair]:
     return {(parent, child) for child, parents in compelled.items() for parent in parents}
 
 
-def extension(graph: Graph) -> list[Pair]:
+def extension(graph: Graph, order: Iterable[str] = ()) -> list[Pair]:
     """Direct the undirected edges with no cycle and no new collider (Dor and Tarsi, 1992).
 
     Repeatedly remove a node that can be a sink: it has no children, and each undirected neighbour
-    is adjacent to all else that it touches. Later names go first, so earlier ones become roots.
+    is adjacent to all else that it touches. Nodes that are early in ``order``, or else by name,
+    tend to become roots.
     """
-    names = sorted(graph.nodes, reverse=True)
+    names = [*dict.fromkeys([*filter(graph.index.__contains__, order), *sorted(graph.nodes)])][::-1]
     rank = {name: i for i, name in enumerate(names)}
     adjacent = {name: set(graph.adjacent(name)) for name in names}
     children = {name: set(graph.children(name)) for name in names}

@@ -52,7 +52,7 @@ class ResultData:
     fit: Fit
     notes: tuple[Note, ...] = ()
     polytree: bool | None = None
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Evidence, ...] = field(default_factory=tuple)
     alternatives: tuple[Evidence, ...] = ()
     questions: tuple[Statement, ...] = ()
     columns: tuple[Column, ...] = ()
@@ -61,7 +61,7 @@ class ResultData:
     sample: Cells | None = field(default=None, compare=False, repr=False)
     faint: tuple[Evidence, ...] = ()
     effective_rows: float | None = None
-    variants: tuple[Variant, ...] = field(default=(), repr=False)
+    variants: tuple[Variant, ...] = field(default_factory=tuple, repr=False)
 
     @property
     def assessed(self) -> bool:

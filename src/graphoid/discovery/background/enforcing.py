@@ -42,7 +42,7 @@ def enforced(
 ) -> tuple[Learned, Dag]:
     """A good DAG or polytree that obeys the knowledge, from a DAG that obeys its rules.
 
-    The second graph adds the edges that the knowledge demands of columns outside the sample.
+    The second graph adds the edges that the knowledge demands of columns outside the dataset.
     ``witness`` is a graph that is known to obey, if there is one.
     """
     maker = Tightener(learned, knowledge, polytree, seed)
@@ -94,8 +94,8 @@ def _unstuck(maker: Tightener, trial: Trial) -> Trial:
     The way to a better graph that obeys the tiers can lead through some that do not.
     """
     learned, rules = maker.learned, maker.rules
-    free, price = without_rules(learned, maker.seed), learned.model.prices.edge
-    if maker.search.cost_of(free.families) > maker.search.cost_of(learned.families) - price:
+    free, penalty = without_rules(learned, maker.seed), learned.score.penalty.edge
+    if maker.search.cost_of(free.families) > maker.search.cost_of(learned.families) - penalty:
         return trial
     place, compelled = places_under(learned.families, rules), set(free.pattern.directed)
     assert place is not None
@@ -108,7 +108,7 @@ def _unstuck(maker: Tightener, trial: Trial) -> Trial:
                 start.append(way)
                 break
     found = maker.searched(start, frozenset(), effort=0.05)
-    return found if found and found.cost < trial.cost - price else trial
+    return found if found and found.cost < trial.cost - penalty else trial
 
 
 def _allowance(maker: Tightener) -> int:
@@ -131,10 +131,10 @@ def _mended(maker: Tightener, trial: Trial) -> Trial:
 def _step(maker: Tightener, start: Trial, last: int) -> Trial | None:
     """Best-first search for the cheapest trial that mends the first fault.
 
-    Each other fault counts as the price of an edge. If no trial mends it yet, the cheapest one is
+    Each other fault counts as the penalty of an edge. If no trial mends it yet, the cheapest one is
     a step on the way.
     """
-    fault, price, ties = _faults(maker, start)[0], maker.learned.model.prices.edge, count()
+    fault, penalty, ties = _faults(maker, start)[0], maker.learned.score.penalty.edge, count()
     queue, seen = [(0.0, next(ties), start)], {start.demands}
     for _ in range(_BRANCHES):
         if not queue or fault not in _faults(maker, queue[0][2]) or maker.searches >= last:
@@ -144,7 +144,7 @@ def _step(maker: Tightener, start: Trial, last: int) -> Trial | None:
             if (demands := trial.demands | more) not in seen:
                 seen.add(demands)
                 if found := maker.searched(trial.edges, demands):
-                    rank = round(found.cost - start.cost + price * len(_faults(maker, found)), 2)
+                    rank = round(found.cost - start.cost + penalty * len(_faults(maker, found)), 2)
                     heapq.heappush(queue, (rank, next(ties), found))
     ranked = [trial for *_, trial in sorted(queue)]
     return min(ranked, key=lambda trial: fault in _faults(maker, trial), default=None)
@@ -153,7 +153,7 @@ def _step(maker: Tightener, start: Trial, last: int) -> Trial | None:
 def _pruned(maker: Tightener, trial: Trial) -> Trial:
     """Cut the weakest optional edge of each trail or path that should not be there."""
     while faults := _faults(maker, trial):
-        support = edge_support(maker.learned.model, trial.families)
+        support = edge_support(maker.learned.statistics, trial.families)
         optional = [
             (round(support[edge].deviance, 3), *edge)
             for edge in _edges_behind(maker, trial, faults[0])
@@ -204,11 +204,11 @@ def _solved(maker: Tightener) -> list[Pair]:
     demanded = [*knowledge.required, *knowledge.linked]
     named = {name for s in knowledge.statements for name in s.variables}.union(*demanded)
     others = sorted(
-        set(learned.plain.names) - named,
+        set(learned.dataset.names) - named,
         key=lambda name: (-len(named.intersection(learned.dag.adjacent(name))), name),
     )
     names = sorted([*named, *others[: max(0, _SOLVER_NAMES - len(named))]])
-    support = edge_support(learned.model, learned.families)
+    support = edge_support(learned.statistics, learned.families)
     strongest = sorted(support, key=lambda edge: -round(support[edge].deviance, 3))
     edges, lines = None, [line for line in knowledge.lines if named & {*line.content.variables}]
     with suppress(Undetermined):

@@ -1,6 +1,7 @@
 """The small changes to a graph that could mend a statement that it breaks."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -11,8 +12,8 @@ from graphoid.core.statement import Statement
 from graphoid.discovery.background.tightening import Arrow, Demand, Demands, Tightener, Trial
 from graphoid.discovery.search.ordering import FORBIDDEN
 from graphoid.graphs.trails import open_trail, opening_edges
-from graphoid.stats.scores.dispatch import addition_costs
-from graphoid.stats.sufficient.summary import Desk, Summary, new_desk
+from graphoid.stats.scores.dispatch import Summary, addition_costs
+from graphoid.stats.scores.workspace import Workspace
 
 _ARROWS_LOOKED_AT, _ARROWS_TRIED = 60, 5
 
@@ -26,6 +27,8 @@ def remedies(maker: Tightener, trial: Trial, statement: Statement) -> Iterator[D
     else:
         for a, b in _openers(maker, trial, statement):
             yield frozenset({Demand(a, b, True)})
+            if b < maker.size and (others := trial.families[b]):  # without making b a collider
+                yield frozenset({Demand(a, b, True), *(Demand(v, b, False) for v in others)})
 
 
 def open_edges(maker: Tightener, trial: Trial, statement: Statement) -> list[Arrow]:
@@ -48,11 +51,12 @@ def _openers(maker: Tightener, trial: Trial, statement: Statement) -> list[Arrow
         ]
 
     def opens(arrow: Arrow) -> bool:
-        edges = [arrow, *(edge for edge in trial.edges if edge != arrow[::-1])]
-        try:
-            return not maker.dag_of(edges).independent(statement.x, statement.y, given)
-        except InputError:  # a cycle
-            return False
+        kept = [edge for edge in trial.edges if edge != arrow[::-1]]
+        for edges in (kept, [edge[::-1] if edge[1] == arrow[1] else edge for edge in kept]):
+            with suppress(InputError):  # a cycle
+                if not maker.dag_of([arrow, *edges]).independent(statement.x, statement.y, given):
+                    return True
+        return False
 
     x, y = ({maker.index[name] for name in side} for side in (statement.x, statement.y))
     ranked = _ranked_arrows(maker, trial, reach(statement.x), reach(statement.y))
@@ -64,25 +68,31 @@ def _openers(maker: Tightener, trial: Trial, statement: Statement) -> list[Arrow
 
 @lean_kernel
 def _changes(
-    summary: Summary, desk: Desk, child: int, family: Ints, k: int, others: Ints, out: Floats
+    summary: Summary,
+    workspace: Workspace,
+    child: int,
+    family: Ints,
+    k: int,
+    others: Ints,
+    out: Floats,
 ) -> None:
-    addition_costs(summary, desk, child, family, k, others, out)
+    addition_costs(summary, workspace, child, family, k, others, out)
 
 
 def _ranked_arrows(maker: Tightener, trial: Trial, one: list[int], other: list[int]) -> list[Arrow]:
     """The arrows between two groups that the graph lacks and the rules allow, cheapest first."""
-    model, refused = maker.learned.model, maker.rules & FORBIDDEN != 0
+    score, refused = maker.learned.score, maker.rules & FORBIDDEN != 0
     np.fill_diagonal(refused, True)
     for a, b, *_ in (*trial.edges, *(demand for demand in trial.demands if not demand.present)):
         refused[a, b] = True
-    costs, desk = np.full(refused.shape, np.inf), new_desk(model.summary, model.prices)
-    costs[np.ix_(one, other)] = costs[np.ix_(other, one)] = model.prices.edge
+    costs, workspace = np.full(refused.shape, np.inf), score.workspace()
+    costs[np.ix_(one, other)] = costs[np.ix_(other, one)] = score.penalty.edge
     costs[refused] = np.inf
     family = np.empty(maker.size + 2, np.int64)
     for child, parents in enumerate(trial.families):
         if len(others := np.flatnonzero(np.isfinite(costs[: maker.size, child]))):
             family[: len(parents)], changes = parents, np.empty(len(others))
-            _changes(model.summary, desk, child, family, len(parents), others, changes)
+            score.run(_changes, workspace, child, family, len(parents), others, changes)
             costs[others, child] = changes.round(3)
     arrows = np.argwhere(np.isfinite(costs))
     return [(a, b) for a, b in arrows[np.argsort(costs[*arrows.T], kind="stable")].tolist()]

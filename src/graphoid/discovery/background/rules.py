@@ -8,10 +8,9 @@ import numpy as np
 from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.core.knowledge import Knowledge
 from graphoid.discovery.search.crossover import settle_places
-from graphoid.discovery.search.learned import Learned, best_ordering
+from graphoid.discovery.search.learned import Families, Learned
+from graphoid.discovery.search.order_search import RESUMED, OrderSearch
 from graphoid.discovery.search.ordering import EARLIER, FORBIDDEN, LINKED, NO_RULES, ordering_of
-
-Families = Sequence[Sequence[int]]
 
 
 def rules_of(knowledge: Knowledge, names: Sequence[str]) -> Ints:
@@ -40,7 +39,7 @@ def rules_of(knowledge: Knowledge, names: Sequence[str]) -> Ints:
 
 def without_rules(learned: Learned, seed: int) -> Learned:
     """Where the graph settles if its rules are lifted."""
-    state = best_ordering(learned.search(), learned.edges, seed, effort=0)
+    state = OrderSearch(learned.score).best(learned.edges, seed, RESUMED)
     return replace(learned, families=state.families())
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from graphoid.core._runtime.kernels import Ints
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.statement import Statement
-from graphoid.discovery.background.rules import Families, families_of, obeys, places_under, rules_of
-from graphoid.discovery.search.learned import Learned, best_ordering, edge_list
+from graphoid.discovery.background.rules import families_of, obeys, places_under, rules_of
+from graphoid.discovery.search.learned import Families, Learned
 from graphoid.discovery.search.order_search import OrderSearch
 from graphoid.discovery.search.ordering import EARLIER, FORBIDDEN, LINKED
 from graphoid.discovery.search.polytree_learning import best_polytree
@@ -36,7 +36,7 @@ Demands: TypeAlias = frozenset[Demand]
 class Trial:
     """A DAG that obeys the rules and some demands, and the statements that it breaks.
 
-    ``families`` covers the sample's variables, and ``edges`` and ``dag`` the idle columns too.
+    ``families`` covers the dataset's variables, and ``edges`` and ``dag`` the idle columns too.
     """
 
     demands: Demands
@@ -50,15 +50,15 @@ class Trial:
 class Tightener:
     """Makes trials from a learned graph, and counts its searches.
 
-    ``names`` has the sample's variables, and then the idle columns that the knowledge names. Those
+    ``names`` has the dataset's variables, and then the idle columns that the knowledge names. Those
     say nothing, so they get only the edges that are demanded.
     """
 
     def __init__(self, learned: Learned, knowledge: Knowledge, polytree: bool, seed: int) -> None:
         self.learned, self.knowledge, self.polytree, self.seed = learned, knowledge, polytree, seed
-        sample = learned.plain
-        self.size, self.searches = len(sample.names), 0
-        self.names = (*sample.names, *sorted(set(knowledge.variables).difference(sample.names)))
+        dataset = learned.dataset
+        self.size, self.searches = len(dataset.names), 0
+        self.names = (*dataset.names, *sorted(set(knowledge.variables).difference(dataset.names)))
         self.index = {name: v for v, name in enumerate(self.names)}
         self.rules = rules_of(knowledge, self.names)
         # Independences come first: mending one takes edges away, which can break a dependence.
@@ -67,17 +67,10 @@ class Tightener:
     @cached_property
     def search(self) -> OrderSearch:
         """The search that every trial shares."""
-        return self.learned.search(self._of_sample(self.rules))
+        return OrderSearch(self.learned.score, self._of_dataset(self.rules))
 
-    def _of_sample(self, rules: Ints) -> Ints:
+    def _of_dataset(self, rules: Ints) -> Ints:
         return rules[: self.size, : self.size].copy()
-
-    @cached_property
-    def _flukes(self) -> list[Arrow]:
-        """Links that the score alone would add. The first search left them out on other grounds."""
-        families = self.learned.families
-        edges = edge_list(best_ordering(self.search, self.learned.edges, self.seed, effort=0))
-        return [(a, b) for a, b in edges if a not in families[b] and b not in families[a]]
 
     def _tightened(self, demands: Demands) -> Ints | None:
         rules = self.rules.copy()
@@ -95,7 +88,7 @@ class Tightener:
 
     def dag_of(self, edges: Iterable[Arrow]) -> Dag:
         """The graph with these edges, on every column of the table."""
-        return Dag([(self.names[a], self.names[b]) for a, b in edges], self.learned.plain.nodes)
+        return Dag([(self.names[a], self.names[b]) for a, b in edges], self.learned.dataset.nodes)
 
     def as_it_is(self, edges: Iterable[Arrow], demands: Demands = frozenset()) -> Trial | None:
         """The trial of these edges with the idle columns' own, or None if they break a rule."""
@@ -112,7 +105,7 @@ class Tightener:
         if self.polytree and not is_polytree(dag):
             return None
         idle = len(edges) - sum(map(len, families))
-        cost = self.search.cost_of(families) + idle * self.learned.model.prices.edge
+        cost = self.search.cost_of(families) + idle * self.learned.score.penalty.edge
         broken = [s for s in self._statements if dag.independent(s.x, s.y, s.given) != s.holds]
         return Trial(demands, families, edges, dag, cost, broken)
 
@@ -120,10 +113,7 @@ class Tightener:
         """The best trial near some edges, or None if nothing meets the demands."""
         if (tight := self._tightened(demands)) is None:
             return None
-        rules, self.searches = self._of_sample(tight), self.searches + 1
-        for a, b in self._flukes:
-            if not rules[a, b] & LINKED:
-                rules[(a, b), (b, a)] |= FORBIDDEN
+        rules, self.searches = self._of_dataset(tight), self.searches + 1
         self.search.rules = rules
         kept = (edge for edge in start if max(edge) < self.size and not rules[edge] & FORBIDDEN)
         if (state := self.search.start_from(kept)) is None:

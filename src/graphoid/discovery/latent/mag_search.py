@@ -7,6 +7,7 @@ a MAG with a lower cost, so tests that conflict never give an illegal graph.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 
 from graphoid.core._runtime.progress import announce
@@ -20,12 +21,13 @@ from graphoid.graphs.dag import Pattern
 from graphoid.graphs.graph import ARROW, CIRCLE, TAIL
 from graphoid.graphs.kinds import Admg
 from graphoid.graphs.pag_rules import Marks, circles, edges_of, orient_arrows, orient_colliders
-from graphoid.stats.sample import NumericSample, Sample
-from graphoid.stats.scores.family_costs import FamilyCosts
+from graphoid.stats.scores.score import FamilyCosts, Score
+from graphoid.stats.sufficient.terms import Terms
 
-# The share of its price that an edge is let off, by the number of neighbours that its ends share.
+# The share of its penalty that an edge is let off, by the number of neighbours that its ends share.
 # A hidden cause links all its effects, so such an edge is far likelier than one between strangers.
 _REBATES = (0.0, 0.15, 0.5, 0.7)
+_SHOWN = 0.25  # of an edge's deviance, which a straight line must carry to show it
 _TIE = 1e-3
 _MOST_ROUNDS = 10
 _WORK = 100_000, 3_000  # in all and for each variable, counted in ends of edges looked at
@@ -37,30 +39,32 @@ def best_mag(learned: Learned, knowledge: Knowledge) -> Admg:
     """The best MAG near a DAG. Both obey the knowledge, which has no statements."""
     announce("Looking for hidden common causes")
     search = _Search(learned, knowledge)
-    unsettled = set(learned.model.names)
+    unsettled = set(learned.dataset.names)
     for _ in range(_MOST_ROUNDS):
         if unsettled and search.work_left > 0:
             unsettled = search.improve(unsettled)
-    return Admg.from_edges(edges_of(search.mag.marks), learned.plain.nodes)
+    return Admg.from_edges(edges_of(search.mag.marks), learned.dataset.nodes)
 
 
-def _fairest_model(learned: Learned) -> Sample:
+def _fairest_score(learned: Learned) -> Score:
     """Straight lines if they show every edge, since curves score equivalent graphs differently."""
-    plain, model = learned.plain, learned.model
-    if model is plain or not isinstance(plain, NumericSample):
-        return model
-    straight, bent = (edge_support(each, learned.families) for each in (plain, model))
-    return plain if all(straight[e].deviance > bent[e].deviance / 4 for e in bent) else model
+    bent = learned.statistics
+    if learned.score.custom or not len(bent.terms.allowed):
+        return learned.score
+    straight = bent.with_terms(Terms(bent.terms.size, bent.terms.levels))
+    less, more = (edge_support(each, learned.families) for each in (straight, bent))
+    if all(less[edge].deviance > _SHOWN * more[edge].deviance for edge in more):
+        return replace(learned.score, statistics=straight)
+    return learned.score
 
 
 class _Search:
     def __init__(self, learned: Learned, knowledge: Knowledge) -> None:
-        names = learned.model.names
-        self.plain, self.knowledge = learned.plain, knowledge
-        model = _fairest_model(learned)
-        self.costs = FamilyCosts(model)
+        names = learned.dataset.names
+        self.score, self.knowledge = _fairest_score(learned), knowledge
+        self.costs = FamilyCosts(self.score)
         # Curves can make a mere change of direction pay, so with them only edges are questioned.
-        self.edges_only = isinstance(model, NumericSample) and model is not self.plain
+        self.edges_only = bool(self.score.statistics.terms.curves)
         marks: Marks = {name: {} for name in names}
         for a, b in learned.edges:
             marks[names[a]][names[b]], marks[names[b]][names[a]] = ARROW, TAIL
@@ -90,7 +94,7 @@ class _Search:
             if self.work_left > 0 and (edit := self._best_edit(*pair)):
                 offers.append((round(edit[0], 4), pair))
         for _, pair in sorted(offers):
-            if (edit := self._best_edit(*pair)) and not self._is_fluke(edit[1], *pair):
+            if edit := self._best_edit(*pair):
                 self.mag = edit[1]
         after = self.mag.marks
         return {u for v in before if before[v] != after[v] for u in (v, *before[v], *after[v])}
@@ -99,7 +103,7 @@ class _Search:
         """The change in cost and the new graph, if any edit of this pair lowers the cost."""
         at, best, lowest = self.mag.marks, None, -_TIE
         shared = at[a].keys() & at[b].keys()
-        rebate = self.plain.prices.edge * _REBATES[min(len(shared), len(_REBATES) - 1)]
+        rebate = self.score.penalty.edge * _REBATES[min(len(shared), len(_REBATES) - 1)]
         a, b = sorted((a, b), key=self.mag.rank)
         for marks in self._edits(a, b, shared, rebate):
             if new := self.mag.edited(marks):
@@ -149,19 +153,6 @@ class _Search:
             put_known_marks(marks, self.knowledge, near)
         orient_arrows(marks, is_collider, near)
         return own if _fill_circles(marks, near) else None
-
-    def _is_fluke(self, new: ScoredMag, a: str, b: str) -> bool:
-        """Whether the edit adds an edge that heavy tails or missing cells may have flattered."""
-        plain, added = self.plain, b in new.marks[a] and b not in self.mag.marks[a]
-        if not (added and isinstance(plain, NumericSample)):
-            return False
-        a, b = sorted((a, b), key=new.rank)
-        given = sorted(plain.index[v] for v in new.boundary(b, a) - {a})
-        one, other = plain.index[b], plain.index[a]
-        if plain.normal[[one, other, *given]].all() and not len(plain.summary.scarcity):
-            return False
-        found = plain.strongest([one], [other], given)
-        return found is None or found.p_value > 0.02
 
 
 def _fill_circles(marks: Marks, near: set[str]) -> bool:

@@ -3,7 +3,7 @@
 A *district* is a set of nodes that bidirected edges join. A DAG can stand for one only by giving
 each member, as parents, the earlier members that it reaches and their parents. The MAG claims more:
 each of those that is not adjacent is independent of the member, given the right set. So a district
-costs what that DAG does, plus the deviance of each further claim, less the price of the edge that
+costs what that DAG does, plus the deviance of each further claim, less the penalty of the edge that
 the claim saves. For a DAG that is the usual cost. It needs no iterative fitting, and it works on
 every kind of summary.
 """
@@ -16,9 +16,11 @@ from graphoid.core.knowledge import Knowledge
 from graphoid.graphs.graph import ARROW, TAIL
 from graphoid.graphs.pag_rules import Marks
 from graphoid.graphs.walks import reachable
-from graphoid.stats.scores.family_costs import FamilyCosts
+from graphoid.stats.scores.score import FamilyCosts
 
-HIDDEN_PRICE = 1.5  # for a bidirected edge beyond an edge's price, so that a tie goes to the DAG
+HIDDEN_PENALTY = (
+    1.5  # for a bidirected edge beyond an edge's penalty, so that a tie goes to the DAG
+)
 
 
 class ScoredMag:
@@ -114,7 +116,7 @@ class ScoredMag:
         own = self.rank(v)
         earlier = {u for u in reachable([v], self.spouses.__getitem__) if self.rank(u) < own}
         blanket = self._blanket(v, earlier)
-        cost = self.costs[v, blanket] + HIDDEN_PRICE * len(self.spouses[v]) / 2
+        cost = self.costs[v, blanket] + HIDDEN_PENALTY * len(self.spouses[v]) / 2
         for u in sorted(blanket.difference(self.marks[v])):
             if u in (given := self.boundary(v, u)):
                 return None

@@ -4,10 +4,12 @@ import numpy as np
 
 from graphoid.core._runtime.kernels import Ints, inner, lean_kernel
 from graphoid.discovery.search.ordering import Fitter, Ordering, contains, grow_shrink, store
-from graphoid.stats.scores.dispatch import addition_costs
-from graphoid.stats.sufficient.summary import Desk, Summary
+from graphoid.stats.scores.dispatch import Summary, addition_costs
+from graphoid.stats.scores.workspace import Workspace
 
-_HUB = 12  # children
+_HUB = 12  # children, from which one of them is likely to mimic their parent
+_MOST_PAIRED = 30  # parents of a family, and hubs, whose every pair is a candidate
+_UNRELATED, _SELF, _CHILD, _DESCENDANT = range(4)
 
 
 @inner
@@ -24,49 +26,50 @@ def _set_out(fitter: Fitter, state: Ordering, variable: int) -> int:
 
 @lean_kernel
 def find_boundaries(
-    summary: Summary, desk: Desk, fitter: Fitter, state: Ordering, variables: Ints
+    summary: Summary, workspace: Workspace, fitter: Fitter, state: Ordering, variables: Ints
 ) -> None:
     """Grow and shrink each variable's family among all the others, whatever their order."""
     for variable in variables:
         m, most = _set_out(fitter, state, variable), state.parents.shape[1]
-        k = grow_shrink(summary, desk, fitter, variable, state.degree[variable], m, most)
+        k = grow_shrink(summary, workspace, fitter, variable, state.degree[variable], m, most)
         store(state, variable, fitter.family[:k], 0.0)
 
 
 @lean_kernel
 def find_near_misses(
     summary: Summary,
-    desk: Desk,
+    workspace: Workspace,
     fitter: Fitter,
     state: Ordering,
     variables: Ints,
     order: Ints,
     out: Ints,
+    kinship: Ints,
 ) -> None:
     """List for each variable the unlinked others that would add most to its parents, or -1.
 
     Descendants always add much, so they may fill only the first half of the list.
     """
-    others, changes, generation = fitter.others, fitter.changes, fitter.family
+    others, changes = fitter.others, fitter.changes
     for variable in variables:
         m = _set_out(fitter, state, variable)
         k = state.degree[variable]
-        addition_costs(summary, desk, variable, fitter.family, k, others[:m], changes)
+        addition_costs(summary, workspace, variable, fitter.family, k, others[:m], changes)
         count = 0
         for i in range(m):
             others[count], changes[count] = others[i], changes[i]
-            count += changes[i] < desk.prices.edge / 2
-        for node in order:  # 1 for the variable, 2 for a child, 3 for other descendants, else 0
-            generation[node] = node == variable
+            count += changes[i] < workspace.penalty.edge / 2
+        for node in order:
+            kinship[node] = _SELF if node == variable else _UNRELATED
             if count and state.place[node] > state.place[variable]:
                 for parent in state.parents[node, : state.degree[node]]:
-                    if generation[parent] and generation[node] != 2:
-                        generation[node] = 2 if parent == variable else 3
+                    if kinship[parent] and kinship[node] != _CHILD:
+                        kinship[node] = _CHILD if parent == variable else _DESCENDANT
         for slot in range(out.shape[1]):
             best, lowest = -1, np.inf
             for i in range(count):
-                kin = generation[others[i]]
-                open_to = kin == 0 or (kin == 3 and 2 * slot < out.shape[1])
+                kin = kinship[others[i]]
+                open_to = kin == _UNRELATED or (kin == _DESCENDANT and 2 * slot < out.shape[1])
                 if open_to and changes[i] < lowest - fitter.tolerance:
                     best, lowest = i, changes[i]
             out[variable, slot] = others[best] if best >= 0 else -1
@@ -75,8 +78,8 @@ def find_near_misses(
 
 
 def moral_pairs(state: Ordering) -> Ints:
-    """The two ends of each edge, and of each pair among a family's first thirty parents."""
-    first, second = np.triu_indices(min(state.degree.max(), 30), 1)
+    """The two ends of each edge, and of each pair among a family's first parents."""
+    first, second = np.triu_indices(min(state.degree.max(), _MOST_PAIRED), 1)
     child, pair = np.nonzero(second < state.degree[:, None])
     married = [state.parents[child, slots[pair]] for slots in (first, second)]
     return np.hstack([state.edges(), married])
@@ -88,7 +91,7 @@ def hub_pairs(state: Ordering) -> Ints:
     from_hub = np.bincount(parents)[parents] >= _HUB
     hub_of = np.full(len(state.degree), -1)
     hub_of[children[from_hub]] = parents[from_hub]
-    hubs = np.unique(parents[from_hub])[:30]
+    hubs = np.unique(parents[from_hub])[:_MOST_PAIRED]
     among = hubs[np.array(np.triu_indices(len(hubs), 1))]
     pairs = np.hstack([[hub_of[parents], children], [hub_of[children], parents], among])
     return pairs[:, (pairs[0] >= 0) & (pairs[0] != pairs[1])]

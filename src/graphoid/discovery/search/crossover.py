@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Floats, Ints, inner, lean_kernel
-from graphoid.discovery.search.ordering import EARLIER, Ordering, contains
+from graphoid.core._runtime.kernels import Ints, lean_kernel
+from graphoid.discovery.search.ordering import EARLIER, Ordering
+from graphoid.graphs.spanning import UnionFind
 
 
 @lean_kernel
@@ -37,43 +38,32 @@ def settle_places(state: Ordering, rules: Ints) -> bool:
     return _sort(state, rules, visits, np.empty(size + 1, np.int64), np.zeros(size, np.int64))
 
 
-@inner
-def _root(group: Ints, node: int) -> int:
-    while group[node] != node:
-        group[node] = group[group[node]]
-        node = group[node]
-    return node
-
-
-@lean_kernel
-def _group_differences(one: Ordering, other: Ordering, group: Ints, gain: Floats) -> None:
-    """Group the ends of each edge that only one ordering has, and total each group's gain."""
-    for child in range(len(group)):
-        mine = one.parents[child, : one.degree[child]]
-        theirs = other.parents[child, : other.degree[child]]
-        for first, second in ((mine, theirs), (theirs, mine)):
-            for parent in first:
-                if not contains(second, parent):
-                    group[_root(group, parent)] = _root(group, child)
-    for child in range(len(group)):
-        group[child] = _root(group, child)
-        gain[group[child]] += one.cost[child] - other.cost[child]
+def _differences(one: Ordering, other: Ordering) -> list[Ints]:
+    """The regions in which two orderings differ, joined by the edges that only one has."""
+    size, regions = len(one.cost), UnionFind[int]()
+    mine, theirs = (parents * size + children for parents, children in (one.edges(), other.edges()))
+    edges = [divmod(code, size) for code in np.setxor1d(mine, theirs, assume_unique=True).tolist()]
+    for edge in edges:
+        regions.join(*edge)
+    members: dict[int, list[int]] = {}
+    for v in sorted({v for edge in edges for v in edge}):
+        members.setdefault(regions.root(v), []).append(v)
+    return list(map(np.array, members.values()))
 
 
 def crossover(one: Ordering, other: Ordering, rules: Ints, tolerance: float) -> Ordering:
     """The cheaper ordering, with each region taken from the other where that is cheaper there."""
     if other.cost.sum() < one.cost.sum() - tolerance:
         one, other = other, one
-    group, gain = np.arange(len(one.cost)), np.zeros(len(one.cost))
-    _group_differences(one, other, group, gain)
-    batches = [np.flatnonzero(gain > tolerance)]
+    gain = one.cost - other.cost
+    batches = [[region for region in _differences(one, other) if gain[region].sum() > tolerance]]
     while batches:
-        if len(batch := batches.pop()):
-            taken, mixed = np.flatnonzero(np.isin(group, batch)), one.copy()
+        if batch := batches.pop():
+            taken, mixed = np.concatenate(batch), one.copy()
             for target, source in zip(mixed[1:], other[1:], strict=True):
                 target[taken] = source[taken]
             if settle_places(mixed, rules):
                 one = mixed
-            elif len(batch) > 1:
-                batches += np.array_split(batch, 2)
+            elif half := len(batch) // 2:
+                batches += batch[:half], batch[half:]
     return one

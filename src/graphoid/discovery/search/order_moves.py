@@ -4,6 +4,10 @@ A variable moves only across its *candidates*, the few variables that could be i
 children, so a move costs the same in a graph of any size.
 """
 
+from typing import cast
+
+import numpy as np
+
 from graphoid.core._runtime.kernels import Ints, inner, lean_kernel
 from graphoid.discovery.search.ordering import (
     FORBIDDEN,
@@ -15,7 +19,7 @@ from graphoid.discovery.search.ordering import (
     refit,
     store,
 )
-from graphoid.discovery.search.perturbation import shake
+from graphoid.discovery.search.perturbation import perturb
 from graphoid.discovery.search.walk import (
     PENDING,
     TOUCHED,
@@ -27,10 +31,12 @@ from graphoid.discovery.search.walk import (
     uniform,
     window,
 )
-from graphoid.stats.scores.dispatch import addition_costs
-from graphoid.stats.sufficient.summary import Desk, Summary
+from graphoid.stats.scores.dispatch import Summary, addition_costs
+from graphoid.stats.scores.workspace import Workspace
 
-_HOPELESS = 12  # a slide stops once it has lost the price of this many edges
+_HOPELESS = 12  # a slide stops once it has lost the penalty of this many edges
+# No literals, for each of which the compiler would build a function anew.
+_TRIAL, _FINAL = cast(bool, np.False_), cast(bool, np.True_)
 _OVERRUN = 1e8  # the work by which one repair may pass the budget
 
 
@@ -45,7 +51,7 @@ def _in_triple(triples: Ints, child: int, parent: int) -> bool:
 @inner
 def _slide(
     summary: Summary,
-    desk: Desk,
+    workspace: Workspace,
     fitter: Fitter,
     walk: Walk,
     state: Ordering,
@@ -59,7 +65,7 @@ def _slide(
     Return the number of steps to the best position, and the change in cost there. Unless
     ``final`` is set, the ordering is left as it was.
     """
-    place, own = state.place, walk.lists[1]
+    place, own = state.place, walk.held
     home, own_k, own_cost = place[mover], state.degree[mover], state.cost[mover]
     for i in range(own_k):
         own[i] = state.parents[mover, i]
@@ -85,7 +91,7 @@ def _slide(
                 fitter.others[0] = parent
                 addition_costs(
                     summary,
-                    desk,
+                    workspace,
                     child,
                     fitter.family,
                     len(start),
@@ -95,7 +101,7 @@ def _slide(
                 if fitter.changes[0] >= 0 and not _in_triple(fitter.triples, child, parent):
                     continue
             k, cost = refit(
-                summary, desk, fitter, state, child, start, walk.candidates[near(walk, child)]
+                summary, workspace, fitter, state, child, start, walk.candidates[near(walk, child)]
             )
             if child == mover:
                 total, own_k, own_cost = total + cost - own_cost, k, cost
@@ -107,7 +113,7 @@ def _slide(
                     commit(walk, state, other, fitter.family[:k], cost)
         if total < best - fitter.tolerance:
             best_steps, best = step + 1, total
-        if total > _HOPELESS * desk.prices.edge and not final:
+        if total > _HOPELESS * workspace.penalty.edge and not final:
             break
     if final:
         commit(walk, state, mover, own[:own_k], own_cost)
@@ -118,10 +124,10 @@ def _slide(
 
 @inner
 def _move(
-    summary: Summary, desk: Desk, fitter: Fitter, walk: Walk, state: Ordering, mover: int
+    summary: Summary, workspace: Workspace, fitter: Fitter, walk: Walk, state: Ordering, mover: int
 ) -> None:
     """Put one variable at its best position."""
-    place, line, size, before = state.place, walk.lists[0], 0, 0
+    place, line, size, before = state.place, walk.line, 0, 0
     low, high = window(fitter.rules, place, mover)
     for other in walk.candidates[near(walk, mover)]:
         if low < place[other] < high:
@@ -131,42 +137,41 @@ def _move(
     if not size:
         return
     sort_by_place(line[:size], place)
-    desk.work[0] += 100 + 20 * size + size * size / 8
+    workspace.work[0] += 100 + 20 * size + size * size / 8
     low, high = max(low, place[line[0]] - 1), min(high, place[line[size - 1]] + 1)
     for i in range(before // 2):
         line[i], line[before - 1 - i] = line[before - 1 - i], line[i]
-    # The flags are computed, since a literal would make the compiler build _slide twice.
     best, chosen, chosen_end = 0.0, line[:0], 0.0
     for side, end in ((line[:before], low), (line[before:size], high)):
-        steps, change = _slide(summary, desk, fitter, walk, state, mover, side, end, size < 0)
+        steps, change = _slide(summary, workspace, fitter, walk, state, mover, side, end, _TRIAL)
         if change < best - fitter.tolerance:
             best, chosen = change, side[:steps]
             chosen_end = place[side[steps]] if steps < len(side) else end
     if len(chosen):
-        _slide(summary, desk, fitter, walk, state, mover, chosen, chosen_end, size > 0)
+        _slide(summary, workspace, fitter, walk, state, mover, chosen, chosen_end, _FINAL)
 
 
 @lean_kernel
 def improve(
     summary: Summary,
-    desk: Desk,
+    workspace: Workspace,
     fitter: Fitter,
     walk: Walk,
     state: Ordering,
     accepted: Ordering,
     centres: Ints,
-    shaken: bool,
+    perturbed: bool,
     budget: float,
 ) -> int:
-    """At each centre: shake if asked, move variables until none gains, and undo if that is worse.
+    """At each centre: perturb if asked, move variables until none gains, and undo if that is worse.
 
-    Stop once ``desk.work`` passes the budget, and return the number of centres done.
+    Stop once ``workspace.work`` passes the budget, and return the number of centres done.
     """
     for done in range(len(centres)):
-        if desk.work[0] > budget:
+        if workspace.work[0] > budget:
             return done
-        if shaken:
-            shake(summary, desk, fitter, walk, state, centres[done])
+        if perturbed:
+            perturb(summary, workspace, fitter, walk, state, centres[done])
         else:
             enlist(walk, PENDING, centres[done])
         while walk.counters[PENDING]:
@@ -174,8 +179,8 @@ def improve(
             pick = int(uniform(walk) * (last + 1))
             mover = walk.sets[PENDING, pick]
             walk.sets[PENDING, pick] = walk.sets[PENDING, last]
-            if desk.work[0] < budget + _OVERRUN:
-                _move(summary, desk, fitter, walk, state, mover)
+            if workspace.work[0] < budget + _OVERRUN:
+                _move(summary, workspace, fitter, walk, state, mover)
             walk.members[mover] &= ~(1 << PENDING)
         touched, change = walk.sets[TOUCHED, : walk.counters[TOUCHED]], 0.0
         for v in touched:

@@ -11,13 +11,13 @@ import numpy as np
 from graphoid.core._runtime.kernels import Floats, Ints, inner, lean_kernel
 from graphoid.core._runtime.memory import private_zeros
 from graphoid.core.errors import LimitError
-from graphoid.stats.scores.dispatch import addition_costs, family_cost, removal_costs
-from graphoid.stats.sufficient.summary import MOST_PARENTS, Desk, Summary
+from graphoid.stats.scores.dispatch import Summary, addition_costs, family_cost, removal_costs
+from graphoid.stats.scores.score import Score
+from graphoid.stats.scores.workspace import MOST_PARENTS, Workspace
 
 # Bits of rules[a, b]: a may not be b's parent; a must be if it comes first; a must come first.
 FORBIDDEN, LINKED, EARLIER = 1, 2, 4
 NO_RULES = np.zeros((0, 0), np.uint8)
-NO_TRIPLES = np.zeros((0, 3), np.int64)
 
 
 class Ordering(NamedTuple):
@@ -46,6 +46,10 @@ class Ordering(NamedTuple):
         rows = self.parents[:, : self.degree.max(initial=0)].tolist()
         return [sorted(row[:k]) for row, k in zip(rows, self.degree.tolist(), strict=True)]
 
+    def pairs(self) -> list[tuple[int, int]]:
+        """The pairs (parent, child)."""
+        return list(zip(*(ends.tolist() for ends in self.edges()), strict=True))
+
     def edges(self) -> tuple[Ints, Ints]:
         """The parents and the children of all edges, sorted by child."""
         parents = self.parents[:, : self.degree.max(initial=0)]
@@ -68,10 +72,14 @@ class Fitter(NamedTuple):
     tolerance: float
 
 
-def new_ordering(summary: Summary, order: Ints, rules: Ints = NO_RULES) -> Ordering:
-    """The variables in the given order, with no parents yet."""
-    size = summary.size
-    most = min(size - 1, MOST_PARENTS, max(1, int(summary.rows) // 4))
+def most_parents(score: Score) -> int:
+    """The largest family, which leaves four rows for each parent."""
+    return min(score.size - 1, MOST_PARENTS, max(1, score.rows // 4))
+
+
+def new_ordering(score: Score, rules: Ints = NO_RULES, room: int = 0) -> Ordering:
+    """The variables in the order of their numbers, with no parents yet."""
+    size, most = score.size, max(most_parents(score), room)
     if len(rules):
         demanded = int((rules & (LINKED | FORBIDDEN) == LINKED).sum(axis=0).max())
         if demanded > MOST_PARENTS:
@@ -80,8 +88,7 @@ def new_ordering(summary: Summary, order: Ints, rules: Ints = NO_RULES) -> Order
                 f"{MOST_PARENTS}. Require fewer links, or say which way they point."
             )
         most = max(most, demanded)
-    place = np.empty(size)
-    place[order] = np.arange(size)
+    place = np.arange(size, dtype=float)
     return Ordering(
         place, np.zeros((size, most), np.int64), np.zeros(size, np.int64), np.zeros(size)
     )
@@ -98,12 +105,12 @@ def ordering_of(families: Sequence[Sequence[int]], size: int) -> Ordering:
     return state
 
 
-def new_fitter(summary: Summary, rules: Ints = NO_RULES, triples: Ints = NO_TRIPLES) -> Fitter:
+def new_fitter(score: Score, rules: Ints = NO_RULES) -> Fitter:
     """Costs closer than the tolerance are ties, so that rounding never decides between graphs."""
     family, others, changes = (
-        private_zeros((summary.size + 2,), kind) for kind in (np.int64, np.int64, float)
+        private_zeros((score.size + 2,), kind) for kind in (np.int64, np.int64, float)
     )
-    return Fitter(rules, triples, family, others, changes, 1e-4 + 1e-8 * summary.rows)
+    return Fitter(rules, score.triples, family, others, changes, 1e-4 + 1e-8 * score.rows)
 
 
 @inner
@@ -132,34 +139,36 @@ def _lowest(changes: Floats, tolerance: float) -> int:
 
 
 @inner
-def _helpful_pair(summary: Summary, desk: Desk, fitter: Fitter, child: int, k: int, m: int) -> bool:
+def _helpful_pair(
+    summary: Summary, workspace: Workspace, fitter: Fitter, child: int, k: int, m: int
+) -> bool:
     """Whether two of the candidates lower the cost together. If so they follow ``family[:k]``."""
     family, others, triples = fitter.family, fitter.others[:m], fitter.triples
     for row in range(len(triples)):
         a, b = triples[row, 1], triples[row, 2]
         if triples[row, 0] == child and contains(others, a) and contains(others, b):
             family[k], family[k + 1] = a, b
-            before = family_cost(summary, desk, child, family[:k])
-            if family_cost(summary, desk, child, family[: k + 2]) < before - fitter.tolerance:
+            before = family_cost(summary, workspace, child, family[:k])
+            if family_cost(summary, workspace, child, family[: k + 2]) < before - fitter.tolerance:
                 return True
     return False
 
 
 @inner
 def grow_shrink(
-    summary: Summary, desk: Desk, fitter: Fitter, child: int, k: int, m: int, most: int
+    summary: Summary, workspace: Workspace, fitter: Fitter, child: int, k: int, m: int, most: int
 ) -> int:
     """Improve the parents ``family[:k]`` with candidates ``others[:m]``. Return their number."""
     family, others, changes = fitter.family, fitter.others, fitter.changes
     shrunk = True
     while shrunk:
         while m and k < most:
-            addition_costs(summary, desk, child, family, k, others[:m], changes)
+            addition_costs(summary, workspace, child, family, k, others[:m], changes)
             best = _lowest(changes[:m], fitter.tolerance)
             if best >= 0:
                 family[k], others[best] = others[best], others[m - 1]
                 k, m = k + 1, m - 1
-            elif k + 1 < most and _helpful_pair(summary, desk, fitter, child, k, m):
+            elif k + 1 < most and _helpful_pair(summary, workspace, fitter, child, k, m):
                 k += 2
                 for i in range(m - 1, -1, -1):
                     if contains(family[k - 2 : k], others[i]):
@@ -168,7 +177,7 @@ def grow_shrink(
                 break
         shrunk = False
         while k:
-            removal_costs(summary, desk, child, family[:k], changes)
+            removal_costs(summary, workspace, child, family[:k], changes)
             for i in range(k):
                 if has_rule(fitter.rules, family[i], child, LINKED):
                     changes[i] = 0.0
@@ -183,7 +192,7 @@ def grow_shrink(
 @inner
 def refit(
     summary: Summary,
-    desk: Desk,
+    workspace: Workspace,
     fitter: Fitter,
     state: Ordering,
     child: int,
@@ -215,9 +224,9 @@ def refit(
             ):
                 fitter.others[m] = other
                 m += 1
-    desk.work[0] += 2 * len(candidates)
-    k = grow_shrink(summary, desk, fitter, child, k, m, most)
-    return k, family_cost(summary, desk, child, family[:k])
+    workspace.work[0] += 2 * len(candidates)
+    k = grow_shrink(summary, workspace, fitter, child, k, m, most)
+    return k, family_cost(summary, workspace, child, family[:k])
 
 
 @inner
@@ -230,13 +239,15 @@ def store(state: Ordering, child: int, parents: Ints, cost: float) -> None:
 
 @lean_kernel
 def refit_all(
-    summary: Summary, desk: Desk, fitter: Fitter, state: Ordering, children: Ints, among: Ints
+    summary: Summary,
+    workspace: Workspace,
+    fitter: Fitter,
+    state: Ordering,
+    children: Ints,
+    among: Ints,
 ) -> None:
-    """Refit each child among those that come before it. With none to choose from, only cost it."""
+    """Refit each child among those that come before it."""
     for child in children:
         start = state.parents[child, : state.degree[child]]
-        if len(among):
-            k, cost = refit(summary, desk, fitter, state, child, start, among)
-            store(state, child, fitter.family[:k], cost)
-        else:
-            state.cost[child] = family_cost(summary, desk, child, start)
+        k, cost = refit(summary, workspace, fitter, state, child, start, among)
+        store(state, child, fitter.family[:k], cost)

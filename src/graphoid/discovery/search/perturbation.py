@@ -11,13 +11,15 @@ from graphoid.discovery.search.ordering import (
     refit,
 )
 from graphoid.discovery.search.walk import Walk, commit, near, sort_by_place, uniform, window
-from graphoid.stats.scores.dispatch import addition_costs
-from graphoid.stats.sufficient.summary import REFUSED, Desk, Summary
+from graphoid.stats.scores.dispatch import Summary, addition_costs
+from graphoid.stats.scores.workspace import REFUSED, Workspace
 
-_MOST_TURNS = 12
-_MOST_TUCKED = 30
-_FORCED = 3
-_MANY, _CROWDED = 6, 13  # parents
+# Each keeps a perturbation small enough to repair quickly. Chosen on dense and hub graphs.
+_MOST_TURNS = 12  # edges turned round
+_MOST_TUCKED = 30  # ancestors taken along
+_FORCED = 3  # parents forced on a child
+_MANY, _CROWDED = 6, 13  # parents, from which a family may be a hub's read backward
+_OVERGROW_ROOT, _OVERGROW_CHILD = 0.6, 0.3  # how often parents are forced, and no edge turned
 
 
 @inner
@@ -27,9 +29,9 @@ def _tuck(
     """Put a variable just before ``front``, with all that must precede it and lay between the two.
 
     If ``shallow``, its parents come along without their own, which a refit must then drop.
-    List them in ``walk.lists[1]`` and return their number, or 0 if that cannot be done.
+    List them in ``walk.moved`` and return their number, or 0 if that cannot be done.
     """
-    place, moved, size = state.place, walk.lists[1], 1
+    place, moved, size = state.place, walk.moved, 1
     moved[0], floor = variable, place[front] - 1
     most = _MOST_TUCKED + shallow * state.degree[variable]
     for done in range(most + 1):
@@ -61,11 +63,11 @@ def _tuck(
 
 @inner
 def _turn_edges(
-    summary: Summary, desk: Desk, fitter: Fitter, walk: Walk, state: Ordering, centre: int
+    summary: Summary, workspace: Workspace, fitter: Fitter, walk: Walk, state: Ordering, centre: int
 ) -> None:
     """Turn round a few edges along a random walk from ``centre``."""
     for _ in range(1 + int(uniform(walk) ** 2 * _MOST_TURNS)):
-        around, size = walk.lists[0], 0
+        around, size = walk.line, 0
         for other in walk.candidates[near(walk, centre)]:
             around[size] = other
             size += contains(state.parents[centre, : state.degree[centre]], other) or contains(
@@ -89,11 +91,17 @@ def _turn_edges(
             fitter.rules, walk, state, back, front, aimed and state.degree[back] > _CROWDED
         )
         if size:
-            walk.lists[1, size] = front
-            for child in walk.lists[1, : size + 1]:
+            walk.moved[size] = front
+            for child in walk.moved[: size + 1]:
                 start = state.parents[child, : state.degree[child]]
                 k, cost = refit(
-                    summary, desk, fitter, state, child, start, walk.candidates[near(walk, child)]
+                    summary,
+                    workspace,
+                    fitter,
+                    state,
+                    child,
+                    start,
+                    walk.candidates[near(walk, child)],
                 )
                 commit(walk, state, child, fitter.family[:k], cost)
         if aimed:
@@ -104,13 +112,13 @@ def _turn_edges(
 
 @inner
 def _overgrow(
-    summary: Summary, desk: Desk, fitter: Fitter, walk: Walk, state: Ordering, child: int
+    summary: Summary, workspace: Workspace, fitter: Fitter, walk: Walk, state: Ordering, child: int
 ) -> None:
     """Put a variable as late as its children allow, and force its likeliest parents on it.
 
     That finds parents that pay only together, and a better parent that a worse one was hiding.
     """
-    place, start, others = state.place, walk.lists[0], fitter.others
+    place, start, others = state.place, walk.held, fitter.others
     low, high = place[child], window(fitter.rules, place, child)[1]
     for other in walk.candidates[near(walk, child)]:
         if contains(state.parents[other, : state.degree[other]], child):
@@ -128,7 +136,7 @@ def _overgrow(
         return
     place[child] = low + min(high - low, 1.0) * (0.1 + 0.8 * uniform(walk))
     for _ in range(min(_FORCED, m, state.parents.shape[1] - k)):
-        addition_costs(summary, desk, child, start, k, others[:m], fitter.changes)
+        addition_costs(summary, workspace, child, start, k, others[:m], fitter.changes)
         best = 0
         for i in range(m):
             best = i if fitter.changes[i] < fitter.changes[best] - fitter.tolerance else best
@@ -136,17 +144,17 @@ def _overgrow(
             start[k], others[best] = others[best], others[m - 1]
             k, m = k + 1, m - 1
     k, cost = refit(
-        summary, desk, fitter, state, child, start[:k], walk.candidates[near(walk, child)]
+        summary, workspace, fitter, state, child, start[:k], walk.candidates[near(walk, child)]
     )
     commit(walk, state, child, fitter.family[:k], cost)
 
 
 @inner
-def shake(
-    summary: Summary, desk: Desk, fitter: Fitter, walk: Walk, state: Ordering, centre: int
+def perturb(
+    summary: Summary, workspace: Workspace, fitter: Fitter, walk: Walk, state: Ordering, centre: int
 ) -> None:
     """Disturb the graph around ``centre``, and queue the variables concerned."""
-    if uniform(walk) < (0.3 if state.degree[centre] else 0.6):
-        _overgrow(summary, desk, fitter, walk, state, centre)
+    if uniform(walk) < (_OVERGROW_CHILD if state.degree[centre] else _OVERGROW_ROOT):
+        _overgrow(summary, workspace, fitter, walk, state, centre)
     else:
-        _turn_edges(summary, desk, fitter, walk, state, centre)
+        _turn_edges(summary, workspace, fitter, walk, state, centre)

@@ -7,7 +7,7 @@ import numpy as np
 from graphoid.core._runtime.kernels import Floats, Ints, inner
 from graphoid.core._runtime.memory import private_zeros
 from graphoid.discovery.search.ordering import EARLIER, Ordering, contains, store
-from graphoid.stats.scores.dispatch import scramble
+from graphoid.stats.scores.mixed import scramble
 
 PENDING, TOUCHED, _RANDOM = range(3)  # the counters of a walk
 
@@ -16,7 +16,9 @@ class Walk(NamedTuple):
     """Variable v's candidates are ``candidates[offsets[v]:offsets[v + 1]]``, a symmetric relation.
 
     ``sets[PENDING]`` lists the variables to move, and ``sets[TOUCHED]`` those that changed since
-    the ordering was last accepted. ``members`` has a bit for each of the two. ``lists`` is scratch.
+    the ordering was last accepted. ``members`` has a bit for each of the two.
+    ``line``, ``held`` and ``moved`` are room for the variables that a move passes, for the parents
+    that it tries, and for those that it takes along.
     """
 
     offsets: Ints
@@ -24,16 +26,18 @@ class Walk(NamedTuple):
     sets: Ints
     members: Ints
     counters: Ints
-    lists: Ints
+    line: Ints
+    held: Ints
+    moved: Ints
 
 
 def new_walk(offsets: Ints, candidates: Ints, seed: int) -> Walk:
     """A walk with nothing pending."""
     size = len(offsets) - 1
-    shapes = (2, size), (size,), (3,), (2, size + 1)
+    shapes = (2, size), (size,), (3,), (3, size + 1)
     sets, members, counters, lists = (private_zeros(shape, np.int64) for shape in shapes)
     counters[_RANDOM] = seed
-    return Walk(offsets, candidates, sets, members, counters, lists)
+    return Walk(offsets, candidates, sets, members, counters, *lists)
 
 
 @inner

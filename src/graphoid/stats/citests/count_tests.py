@@ -10,8 +10,11 @@ import numpy as np
 
 from graphoid.core._runtime.kernels import Floats, Ints, inner, kernel
 from graphoid.stats.scores.multinomial import x_log_x
-from graphoid.stats.sufficient.summary import Counts, Desk
-from graphoid.stats.sufficient.tabulation import levels, tabulate
+from graphoid.stats.sufficient.summary import Counts
+from graphoid.stats.sufficient.tabulation import Tally, levels, tabulate
+
+_HARMLESS = 0.3  # G² this far under the textbook freedom is insignificant under any other
+_LARGE_MEAN = 25  # from here on, a series in the moments is exact enough
 
 
 @inner
@@ -19,7 +22,7 @@ def _mean_x_log_x(a: int, b: int, n: int) -> float:
     """The mean of k log k for the hypergeometric overlap k of a rows and b rows among n."""
     mean = a * b / n
     variance = mean * (n - a) * (n - b) / (n * (n - 1.0))
-    if mean > 25:
+    if mean > _LARGE_MEAN:
         third = variance * (n - 2 * a) * (n - 2 * b) / (n * (n - 2.0))
         correction = variance / (2 * mean) - third / (6 * mean**2) + variance**2 / (4 * mean**3)
         return float(mean * np.log(mean) + correction)
@@ -74,7 +77,7 @@ def _g_squared(table: Ints, across: Ints, down: Ints, exact: bool) -> tuple[floa
 
 @kernel
 def g_tests(
-    summary: Counts, desk: Desk, child: int, given: Ints, others: Ints, threshold: float
+    summary: Counts, tally: Tally, child: int, given: Ints, others: Ints, threshold: float
 ) -> Floats:
     """Test the child against each row of ``others``, whose variables count as one.
 
@@ -82,12 +85,11 @@ def g_tests(
     out only where G² passes ``threshold``.
     """
     k, results = len(given), np.empty((len(others), 3))
-    variables = np.empty(k + others.shape[1] + 1, np.int32)
+    variables = np.empty(k + others.shape[1], np.int64)
     strata, width = 1, levels(summary, child)
     for i in range(k):
         variables[i] = given[i]
         strata *= levels(summary, given[i])
-    variables[-1] = child
     down = np.empty(width, np.int64)
     for row in range(len(others)):
         height = 1
@@ -95,9 +97,10 @@ def g_tests(
             variables[k + i] = others[row, i]
             height *= levels(summary, others[row, i])
         table, across = np.empty(strata * height * width, np.int32), np.empty(height, np.int64)
-        tabulate(summary, desk, variables, table)
-        statistic, freedom, rows = _g_squared(table, across, down, k < 0)
-        if statistic > max(threshold, 0.3 * freedom):
-            statistic, freedom, rows = _g_squared(table, across, down, k >= 0)
+        tabulate(summary, tally, variables, child, table)
+        for exact in (False, True):
+            statistic, freedom, rows = _g_squared(table, across, down, exact)
+            if statistic <= max(threshold, _HARMLESS * freedom):
+                break
         results[row, 0], results[row, 1], results[row, 2] = statistic, freedom, rows
     return results

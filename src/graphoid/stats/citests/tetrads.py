@@ -14,11 +14,12 @@ import numpy as np
 from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.names import listed
-from graphoid.stats.sample import CategoricalSample, NumericSample, Sample
+from graphoid.stats.dataset import Dataset
 from graphoid.stats.sufficient.columns import complete, unit_rows
 from graphoid.stats.sufficient.moments import summarise_table
-from graphoid.stats.sufficient.summary import Moments
+from graphoid.stats.sufficient.statistics import Statistics
 from graphoid.stats.sufficient.terms import Terms
+from graphoid.tables.table import Table
 
 MOST_STATES = 10
 MOST_COLUMNS = 5_000
@@ -144,11 +145,11 @@ def excess(r: Floats, rows: Floats) -> Excess:
     return Excess(rows * shared, np.sqrt(np.minimum(shared, 1)))
 
 
-def unsuitable(sample: Sample) -> InputError | None:
-    """The reason why no latent tree can be fitted to a sample, if there is one."""
+def unsuitable(dataset: Dataset) -> InputError | None:
+    """The reason why no latent tree can be fitted to a dataset, if there is one."""
     kinds: dict[int, list[str]] = {}
-    for column in sorted(sample.columns, key=lambda column: column.name):
-        if column.name in sample.index:
+    for column in sorted(dataset.columns, key=lambda column: column.name):
+        if column.name in dataset.index:
             kinds.setdefault(len(column.levels), []).append(column.name)
     fix = "Read ordered codes as continuous, or leave columns out."
     if len(kinds) > 1:
@@ -164,32 +165,31 @@ def unsuitable(sample: Sample) -> InputError | None:
         return LimitError(
             f"The columns have {states} categories, and a latent tree takes {MOST_STATES}. {fix}"
         )
-    if len(sample.names) > (most := MOST_COLUMNS // max(states - 1, 1)):
+    if len(dataset.names) > (most := MOST_COLUMNS // max(states - 1, 1)):
         return LimitError(
-            f"The table has {len(sample.names):,} columns, and a latent tree takes {most:,} of "
+            f"The table has {len(dataset.names):,} columns, and a latent tree takes {most:,} of "
             "this kind. Choose fewer columns."
         )
     return None
 
 
-def correlations_of(sample: Sample) -> Correlations:
-    """The correlations of a sample that is not ``unsuitable``."""
-    if not isinstance(sample, CategoricalSample):
-        summary, cells = sample.summary, None
-        assert isinstance(summary, Moments)
-        if isinstance(sample, NumericSample) and not sample.normal.all():
-            cells = _standard(sample.values[:, :_INFLATION_ROWS])
-        return Correlations(summary.gram, 1, summary.rows, summary.scarcity, cells)
-    size, width = len(sample.names), int(sample.levels[0]) - 1
+def correlations_of(statistics: Statistics) -> Correlations:
+    """The correlations of a dataset that is not ``unsuitable``."""
+    dataset, (gram, scarcity, rows) = statistics.dataset, statistics.moments
+    if dataset.amounts:
+        cells = None if dataset.normal.all() else _standard(dataset.values[:, :_INFLATION_ROWS])
+        return Correlations(gram, 1, rows, scarcity, cells)
+    assert isinstance(dataset.source, Table)
+    size, width = len(dataset.names), int(dataset.levels[0]) - 1
     terms = Terms(size, {v: np.arange(1, width + 1) for v in range(size)})
-    summary, _ = summarise_table(sample.table, sample.values, terms, sample.scale, None)
+    summary, _ = summarise_table(dataset.source, dataset.values, terms, dataset.scale, None)
     own = summary.gram.reshape(size, width, size, width)[np.arange(size), :, np.arange(size)]
     whiteners = _whitener(own)
 
     def whitened(rows: Floats) -> Floats:
         return (whiteners @ rows.reshape(size, width, -1)).reshape(size * width, -1)
 
-    cells = whitened(_standard(terms.expand(sample.values[:, :_INFLATION_ROWS])))
+    cells = whitened(_standard(terms.expand(dataset.values[:, :_INFLATION_ROWS])))
     matrix = whitened(whitened(summary.gram).T)
     return Correlations(matrix, width, summary.rows, summary.scarcity, cells)
 

@@ -5,11 +5,18 @@ the variance 1 - w·w, and its deviance is n log(1 - w·w).
 """
 
 from math import log, sqrt
+from typing import cast
+
+import numpy as np
 
 from graphoid.core._runtime.kernels import Floats, Ints, inner
-from graphoid.stats.sufficient.summary import BATCH, Desk, Moments
+from graphoid.stats.scores.workspace import BATCH, Workspace
+from graphoid.stats.sufficient.summary import Moments
 
 FLOOR = 1e-10  # a variance below this is rounding error
+NOBODY = cast(int, np.int64(-1))  # no literal, for which the compiler would build functions anew
+_SPARE_ROWS = 7.0  # with no more rows than this beyond its parents, a child can show no other
+_SMALL = 0.004  # below this, four terms of the logarithm's series are exact enough
 
 
 @inner
@@ -36,11 +43,11 @@ def _factor(gram: Floats, child: int, parents: Ints, out: Floats) -> float:
 
 
 @inner
-def price_factor(summary: Moments, child: int, parents: Ints, change: int) -> float:
+def scarcity_factor(summary: Moments, child: int, parents: Ints, change: int) -> float:
     """How much dearer each parent is, on average, because the family is seen in fewer rows.
 
     A parent's effective number of rows is the geometric mean of its own beside the child and the
-    scarcest parent's. ``change`` joins or leaves the parents first, unless it is negative.
+    scarcest parent's. ``change`` joins or leaves the parents first, unless it is ``NOBODY``.
     """
     if not len(summary.scarcity):
         return 1.0
@@ -56,32 +63,38 @@ def price_factor(summary: Moments, child: int, parents: Ints, change: int) -> fl
 
 
 @inner
-def _crowding(rows: float, k: int) -> float:
-    """What the k-th parent's price gains from Bartlett's correction, enlarged for very few rows."""
-    return rows / max(rows - k - 7.0, 0.01) - 1
+def crowding(rows: float, k: int) -> float:
+    """What the k-th parent's penalty gains from Bartlett's correction, enlarged for few rows."""
+    return rows / max(rows - k - _SPARE_ROWS, 0.01) - 1
 
 
 @inner
-def linear_cost(summary: Moments, desk: Desk, child: int, parents: Ints) -> float:
+def linear_cost(summary: Moments, workspace: Workspace, child: int, parents: Ints) -> float:
     """The cost of one family."""
     k = len(parents)
-    price = k * price_factor(summary, child, parents, -k - 1)
+    penalty = k * scarcity_factor(summary, child, parents, NOBODY)
     for i in range(k):
-        price += _crowding(summary.rows, i + 1)
-    desk.work[0] += 40 + k**3 / 6
-    variance = _factor(summary.gram, child, parents, desk.numbers)
-    return summary.rows * log(variance) + desk.prices.edge * price
+        penalty += crowding(summary.rows, i + 1)
+    workspace.work[0] += 40 + k**3 / 6
+    variance = _factor(summary.gram, child, parents, workspace.matrix)
+    return summary.rows * log(variance) + workspace.penalty.edge * penalty
 
 
 @inner
 def linear_additions(
-    summary: Moments, desk: Desk, child: int, parents: Ints, others: Ints, out: Floats
+    summary: Moments,
+    workspace: Workspace,
+    child: int,
+    family: Ints,
+    k: int,
+    others: Ints,
+    out: Floats,
 ) -> None:
-    """Write the change in cost from adding each of ``others``, one at a time."""
-    gram, factor, k = summary.gram, desk.numbers, len(parents)
+    """Write the change in cost from adding each of ``others`` to the parents ``family[:k]``."""
+    gram, factor, parents = summary.gram, workspace.matrix, family[:k]
     variance = _factor(gram, child, parents, factor)
-    base = _crowding(summary.rows, k + 1) - k * price_factor(summary, child, parents, -k - 1)
-    desk.work[0] += 40 + k**3 / 6 + len(others) * (3 + k + k * k / 12)
+    base = crowding(summary.rows, k + 1) - k * scarcity_factor(summary, child, parents, NOBODY)
+    workspace.work[0] += 40 + k**3 / 6 + len(others) * (3 + k + k * k / 12)
     swept = factor[(k + 1) * (k + 1) :]
     for first in range(0, len(others), BATCH):
         batch = others[first : first + BATCH]
@@ -105,23 +118,25 @@ def linear_additions(
                 spread[c] -= value * value
         for c in range(size):
             share = shared[c] ** 2 / (spread[c] * variance) if spread[c] > FLOOR else 0.0
-            if share < 0.004 and variance > 2 * FLOOR:  # the logarithm's series is exact enough
+            if share < _SMALL and variance > 2 * FLOOR:
                 change = -share * (1 + share * (1 / 2 + share * (1 / 3 + share / 4)))
             else:
                 change = log(max(1 - share, FLOOR / variance))
-            price = base + k + 1
+            penalty = base + k + 1
             if len(summary.scarcity):
-                price = base + (k + 1) * price_factor(summary, child, parents, batch[c])
-            out[first + c] = summary.rows * change + desk.prices.edge * price
+                penalty = base + (k + 1) * scarcity_factor(summary, child, parents, batch[c])
+            out[first + c] = summary.rows * change + workspace.penalty.edge * penalty
 
 
 @inner
-def linear_removals(summary: Moments, desk: Desk, child: int, parents: Ints, out: Floats) -> None:
+def linear_removals(
+    summary: Moments, workspace: Workspace, child: int, parents: Ints, out: Floats
+) -> None:
     """Write the change in cost from removing each parent, one at a time."""
-    factor, k = desk.numbers, len(parents)
+    factor, k = workspace.matrix, len(parents)
     variance = _factor(summary.gram, child, parents, factor)
-    base = _crowding(summary.rows, k) + k * price_factor(summary, child, parents, -k - 1)
-    desk.work[0] += 40 + 10 * k + k**3 / 3
+    base = crowding(summary.rows, k) + k * scarcity_factor(summary, child, parents, NOBODY)
+    workspace.work[0] += 40 + 10 * k + k**3 / 3
     column = factor[(k + 1) * (k + 1) :]  # of L⁻¹
     for j in range(k):
         slope = precision = 0.0
@@ -133,5 +148,5 @@ def linear_removals(summary: Moments, desk: Desk, child: int, parents: Ints, out
             slope += value * factor[k * (k + 1) + i]
             precision += value * value
         lost = slope * slope / (precision * variance) if precision > 0 else 0.0
-        price = base - (k - 1) * price_factor(summary, child, parents, parents[j])
-        out[j] = summary.rows * log(1 + lost) - desk.prices.edge * price
+        penalty = base - (k - 1) * scarcity_factor(summary, child, parents, parents[j])
+        out[j] = summary.rows * log(1 + lost) - workspace.penalty.edge * penalty

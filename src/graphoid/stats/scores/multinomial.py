@@ -1,6 +1,6 @@
 """Family costs for categories.
 
-The deviance is -2 log likelihood. Every free probability has a price, and one that the rows really
+The deviance is -2 log likelihood. Every free probability has a penalty, and one that the rows
 use costs more, so that rules with impossible outcomes stay cheap. Both parts are a function of the
 family less the same function of its parents, which gives equivalent DAGs equal costs.
 """
@@ -10,10 +10,12 @@ from math import log, sqrt
 import numpy as np
 
 from graphoid.core._runtime.kernels import Ints, inner
-from graphoid.stats.sufficient.summary import MOST_CELLS, REFUSED, Counts, Desk
-from graphoid.stats.sufficient.tabulation import levels, tabulate
+from graphoid.stats.scores.workspace import REFUSED, MixedWorkspace
+from graphoid.stats.sufficient.summary import Counts
+from graphoid.stats.sufficient.tabulation import MOST_CELLS, levels, tabulate
 
-_USED = 2.0  # the extra price of a cell that has rows, in parameters
+_USED = 2.0  # the extra penalty of a cell that has rows, in free probabilities
+_DOUBT = 3.0  # standard errors by which a gain on some of the rows is discounted
 _X_LOG_X = np.arange(1024) * np.log(np.arange(1024).clip(1))
 
 
@@ -24,7 +26,7 @@ def x_log_x(count: int) -> float:
 
 
 @inner
-def _table_cost(table: Ints, width: int, price: float) -> float:
+def _table_cost(table: Ints, width: int, penalty: float) -> float:
     likelihood, used = 0.0, 0
     for first in range(0, len(table), width):
         rows = 0
@@ -34,36 +36,38 @@ def _table_cost(table: Ints, width: int, price: float) -> float:
             likelihood += x_log_x(count)
         used -= rows > 0
         likelihood -= x_log_x(rows)
-    return -2 * likelihood + price * (_USED * used + len(table) - len(table) // width)
+    return -2 * likelihood + penalty * (_USED * used + len(table) - len(table) // width)
 
 
 @inner
-def count_cost(summary: Counts, desk: Desk, child: int, parents: Ints) -> float:
+def multinomial_cost(
+    summary: Counts, workspace: MixedWorkspace, child: int, parents: Ints
+) -> float:
     """The cost of one family, over that of the child alone on the same rows.
 
     With missing cells, families see different rows. Each is then scaled up to the whole table, less
     a margin for the luck of which rows it saw.
     """
-    k, width, price = len(parents), levels(summary, child), desk.prices.parameter
+    k, width, penalty = len(parents), levels(summary, child), workspace.penalty.cell
     cells = width
-    family = desk.whole[MOST_CELLS : MOST_CELLS + k + 1]
-    for i in range(k):
-        family[i] = parents[i]
-        cells *= levels(summary, parents[i])
+    for parent in parents:
+        cells *= levels(summary, parent)
         # Past this size the parameters cost more than the child has information.
-        if cells > MOST_CELLS or price * (cells / 2 - width) > 2 * summary.rows * log(width) + 100:
+        if (
+            cells > MOST_CELLS
+            or penalty * (cells / 2 - width) > 2 * summary.rows * log(width) + 100
+        ):
             return REFUSED * k
-    family[k] = child
-    table = desk.whole[:cells]
-    tabulate(summary, desk, family, table)
-    cost = _table_cost(table, width, price)
+    table = workspace.table[:cells]
+    workspace.work[0] += tabulate(summary, workspace.tally, parents, child, table)
+    cost = _table_cost(table, width, penalty)
     for first in range(width, cells, width):
         for level in range(width):
             table[level] += table[first + level]
-    cost -= _table_cost(table[:width], width, price)
+    cost -= _table_cost(table[:width], width, penalty)
     seen = 0
     for count in table[:width]:
         seen += count
     scarcity = summary.rows / max(seen, 1)
-    doubt = 3 * sqrt(max(-cost, 0.0) * k * scarcity * (scarcity - 1))
-    return (cost + desk.prices.edge * k) * scarcity + doubt
+    doubt = _DOUBT * sqrt(max(-cost, 0.0) * k * scarcity * (scarcity - 1))
+    return (cost + workspace.penalty.table_edge * k) * scarcity + doubt

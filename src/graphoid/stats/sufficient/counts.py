@@ -1,4 +1,4 @@
-"""Building the summary of a categorical table."""
+"""Building the counts of a table's categories."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
@@ -23,7 +23,9 @@ def _add_rows(values: Floats, summary: Counts, first_row: int) -> int:
     """Enter a chunk into the bit sets and codes, and return the number of its missing cells."""
     missing = 0
     for variable in range(len(values)):
-        for i in range(values.shape[1]):
+        for i in range(
+            values.shape[1] if summary.blocks[variable + 1] > summary.blocks[variable] else 0
+        ):
             row = first_row + i
             code = int(values[variable, i]) if values[variable, i] >= 0 else -1
             if summary.codes.shape[1]:
@@ -39,7 +41,7 @@ def _blank(levels: Ints, rows: int, coded: bool) -> Counts:
     blocks = np.cumsum([0, *levels.tolist()])
     bits = lasting_zeros((int(blocks[-1]), -(-rows // 512) * 8), np.uint64)
     codes = lasting_zeros((len(levels), rows if coded else 0), np.int16)
-    return Counts(bits, codes, blocks, float(rows), len(levels), True)
+    return Counts(bits, codes, blocks, float(rows), True)
 
 
 def pack(chunks: Iterable[Floats], levels: Ints, rows: int) -> Counts:
@@ -123,7 +125,7 @@ def merged_counts(values: Floats, groups: Sequence[Sequence[int]], most: int) ->
         row[:], row[seen] = -1, renamed[labels[seen].astype(int)]
     blocks = np.cumsum([0, *(codes.max(axis=1).clip(0) + 1).tolist()])
     bits = np.zeros((0, 0), np.uint64)
-    return Counts(bits, codes, blocks, float(values.shape[1]), len(groups), False)
+    return Counts(bits, codes, blocks, float(values.shape[1]), False)
 
 
 def count_table(

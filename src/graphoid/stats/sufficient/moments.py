@@ -22,8 +22,9 @@ from graphoid.stats.sufficient.summary import Moments
 from graphoid.stats.sufficient.terms import Terms
 from graphoid.tables.table import Part, Table
 
-_MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
-_FEW_HOLES = 0.03  # the share of rows that a pair may lack, and still count as seen in all
+MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
+_PASSES, _PASSES_OVER_PARTS = 40, 6  # the parts begin where the sample ended, and are slow to read
+FEW_MISSING = 0.03  # the share of rows that a pair may lack, and still count as seen in all
 
 
 class Guess(NamedTuple):
@@ -145,11 +146,11 @@ class _Step(NamedTuple):
         """The totals that are settled, and those that depend on the guess."""
         settled = guessed = _NOTHING
         for values in chunks:
-            if self.guess and (holed := np.isnan(values.sum(axis=0))).any():
+            if self.guess and (incomplete := np.isnan(values.sum(axis=0))).any():
                 guessed += _filled_totals(
-                    self.terms, self.guess, np.compress(holed, values, axis=1)
+                    self.terms, self.guess, np.compress(incomplete, values, axis=1)
                 )
-                values = np.compress(~holed, values, axis=1)
+                values = np.compress(~incomplete, values, axis=1)
             if self.first and values.size:
                 settled += _pairwise_totals(self.terms, values)
         return settled, guessed
@@ -207,8 +208,8 @@ def _maximise(
         for more_settled, more_guessed in run(step):
             settled, guessed = settled + more_settled, guessed + more_guessed
         totals = guessed + settled
-        covariance, holes = totals.covariance(), 1 - np.min(totals.together) / totals.rows
-        if not guessed.rows or done == passes or (done == 3 and holes <= _FEW_HOLES):
+        covariance, lacking = totals.covariance(), 1 - np.min(totals.together) / totals.rows
+        if not guessed.rows or done == passes or (done == 3 and lacking <= FEW_MISSING):
             break
         scale = np.sqrt(np.diag(covariance).clip(1e-12))
         moved = (
@@ -216,10 +217,10 @@ def _maximise(
             if previous is None
             else np.abs((covariance - previous) / scale / scale[:, None]).max()
         )
-        if moved * min(1.0, 3 * holes) < 0.05 / np.sqrt(totals.rows):
+        if moved * min(1.0, 3 * lacking) < 0.05 / np.sqrt(totals.rows):
             break
         mean, previous = totals.sums / totals.rows, covariance
-        if holes > 0.5:
+        if lacking > 0.5:
             path.append(np.vstack([mean, covariance]))
         if len(path) == 3:
             # Getting there would overfit a column that has few rows for so many other columns.
@@ -236,12 +237,12 @@ def summarise_table(
 
     ``values`` is the table's sample on ``scale``. Its parts are read if they have more rows.
     """
-    modelled, guess = terms.blocks[-1] <= _MOST_MODELLED, None
+    modelled, guess = terms.blocks[-1] <= MOST_MODELLED, None
     if modelled and np.isnan(values.sum()):
         announce("Filling in missing cells")
         guess = _first_guess(terms, values)
     totals, covariance = _maximise(
-        lambda step: [step.over([values])], _Step(terms, guess, True), 40
+        lambda step: [step.over([values])], _Step(terms, guess, True), _PASSES
     )
     if table.rows > len(table.sample):
         announce("Summarising the rows")
@@ -252,13 +253,13 @@ def summarise_table(
                 _guess(totals.sums / totals.rows, covariance, totals.rows) if modelled else None,
                 True,
             ),
-            6,
+            _PASSES_OVER_PARTS,
             covariance,
         )
-    return moments_of(covariance, totals.rows, terms, totals.together), totals.together
+    return moments_of(covariance, totals.rows, totals.together), totals.together
 
 
-def moments_of(covariance: Floats, rows: int, terms: Terms, together: Floats | int) -> Moments:
+def moments_of(covariance: Floats, rows: int, together: Floats | int) -> Moments:
     """Turn a covariance matrix, in place, into a summary."""
     variance = np.diag(covariance)
     scale = np.where(variance > 1e-14, variance, np.inf) ** -0.5
@@ -266,8 +267,23 @@ def moments_of(covariance: Floats, rows: int, terms: Terms, together: Floats | i
     covariance *= scale[:, None]
     np.fill_diagonal(covariance, 1)
     scarcity = np.zeros((0, 0), np.float32)
-    if isinstance(together, np.ndarray) and together.min() < (1 - _FEW_HOLES) * rows:
+    if isinstance(together, np.ndarray) and together.min() < (1 - FEW_MISSING) * rows:
         scarcity = (rows / np.maximum(together - 4, 1e-3, dtype=np.float32)).astype(np.float32)
-    pairs = np.array(terms.pairs, np.int64).reshape(-1, 2)
-    linear = len(covariance) == terms.size
-    return Moments(covariance, terms.blocks, pairs, scarcity, float(rows), terms.size, linear)
+    return Moments(covariance, scarcity, float(rows))
+
+
+def drawn_columns(values: Floats, terms: Terms, rng: np.random.Generator) -> Floats:
+    """The terms' columns, with each missing cell drawn given the rest of its row.
+
+    A draw is a whole simulated row, moved by the mean of what its difference from the real row
+    leaves unknown (Matheron's rule).
+    """
+    first = _Step(terms, _first_guess(terms, values), True)
+    totals, covariance = _maximise(lambda step: [step.over([values])], first, _PASSES)
+    guess = _guess(totals.sums / totals.rows, covariance, totals.rows)
+    root = np.linalg.cholesky(np.linalg.inv(guess.precision))
+    simulated = root @ rng.standard_normal((len(root), values.shape[1]))
+    difference = terms.expand(values) - simulated
+    _fill(difference, guess, np.zeros_like(root))
+    drawn: Floats = difference + simulated
+    return drawn

@@ -1,16 +1,17 @@
 """The columns that stand for variables in a regression: indicators, curves and products."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations, permutations
 
 import numpy as np
 
 from graphoid.core._runtime.kernels import Floats, Ints
+from graphoid.stats.sufficient.summary import CURVE, NO_TERMS, PRODUCT
 
 _FEWEST_ROWS = 5  # a rarer level gets no column, for one coincidence would look like a law
 _MOST_KNOTS = 1000  # over all the variables, as long as each has three
-_MOST_INDICATORS = 127
+_ROWS_BEFORE_KNOTS = 60  # each doubling from here pays for one more knot
 _MOST_FACTORS = 4  # the columns of one variable that enter a product
 
 
@@ -20,8 +21,8 @@ def indicated_levels(codes: Floats) -> Ints:
     if len(counts) == 2:  # always the later level, so that a sign has a meaning
         return np.array([1])
     ranked = np.argsort(-counts, kind="stable")
-    wanted = np.count_nonzero(counts >= _FEWEST_ROWS) - 1
-    return ranked[1 : 1 + np.clip(wanted, 1, _MOST_INDICATORS)]
+    wanted = int(np.count_nonzero(counts >= _FEWEST_ROWS)) - 1
+    return ranked[1 : 1 + max(wanted, 1)]
 
 
 def indicators(codes: Floats, levels: Ints) -> Floats:
@@ -54,19 +55,47 @@ def products(one: Floats, other: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Terms:
-    """Which columns a Gram matrix has, in the order that ``Moments`` describes."""
+    """The columns of a Gram matrix, in the order of ``Mixed``, and which of them a child may use.
+
+    ``curves`` has the pairs (child, parent) that may bend. In each of ``triples``, any member may
+    depend on the product of the other two.
+    """
 
     size: int
     levels: dict[int, Ints]  # for each categorical variable
     knots: dict[int, Floats] = field(default_factory=dict)  # for each that may act in curves
-    pairs: tuple[tuple[int, int], ...] = ()
+    curves: frozenset[tuple[int, int]] = frozenset()
+    triples: tuple[tuple[int, ...], ...] = ()
 
-    def with_curves(self, values: Floats, variables: Iterable[int]) -> "Terms":
-        """The same terms, and curves as rich as the rows allow for the continuous ``variables``."""
-        continuous = [v for v in sorted(variables) if v not in self.levels]
-        affordable = np.clip(_MOST_KNOTS // max(len(continuous), 1), 3, 7)
-        count = int(np.clip(np.log2(values.shape[1] / 60), 0, affordable))
-        return replace(self, knots={v: spline_knots(values[v], count) for v in continuous})
+    def with_curves(self, values: Floats, curves: frozenset[tuple[int, int]]) -> "Terms":
+        """The same terms and these curves, with as many knots as the rows allow."""
+        parents = sorted({parent for _, parent in curves})
+        affordable = np.clip(_MOST_KNOTS // max(len(parents), 1), 3, 7)
+        count = int(np.clip(np.log2(values.shape[1] / _ROWS_BEFORE_KNOTS), 0, affordable))
+        knots = {v: spline_knots(values[v], count) for v in parents}
+        return replace(self, knots=knots, curves=curves)
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The pairs of variables whose products get columns."""
+        return sorted({pair for triple in self.triples for pair in combinations(triple, 2)})
+
+    @cached_property
+    def allowed(self) -> Ints:
+        """The bits ``CURVE`` and ``PRODUCT``, children by parents."""
+        if not (self.curves or self.triples):
+            return NO_TERMS
+        bits = np.zeros((self.size, self.size), np.uint8)
+        for pair in self.curves:
+            bits[pair] = CURVE
+        for triple in self.triples:
+            for pair in permutations(triple, 2):
+                bits[pair] |= PRODUCT
+        return bits
+
+    def has_columns_of(self, other: "Terms") -> bool:
+        """Whether the two need the same Gram matrix."""
+        return self.knots.keys() == other.knots.keys() and self.pairs == other.pairs
 
     def own(self, values: Floats, v: int) -> Floats:
         """The block that is the variable itself."""

@@ -1,0 +1,117 @@
+"""The careful test of one independence. Its kind follows from the variables in the question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from operator import itemgetter
+
+import numpy as np
+
+from graphoid.stats.citests.count_tests import g_tests
+from graphoid.stats.citests.deviances import FEWEST_ROWS, g_squared
+from graphoid.stats.citests.forms import Form
+from graphoid.stats.citests.outcomes import Outcome, gram_test, outcome
+from graphoid.stats.citests.row_tests import RowTests
+from graphoid.stats.sufficient.columns import complete
+from graphoid.stats.sufficient.counts import merged_counts
+from graphoid.stats.sufficient.statistics import Statistics
+from graphoid.stats.sufficient.tabulation import new_tally
+
+_MOST_JOINT = 1 << 12  # joint levels of one side, beyond which only the commonest are compared
+_COMMONEST = 160  # combinations kept of each part, so that their table has four million cells
+_MOST_PARTNERS = 6  # given variables that are tried in a product
+_DOUBTED = 0.05  # a dependence this clear on the complete rows is tested again on all rows
+
+
+@dataclass(frozen=True, eq=False)
+class CITest:
+    """Tests on the rows that show every variable in the question.
+
+    Choosing those rows can make a dependence, so where the statistics have drawn the missing
+    cells, a dependence must show with them too.
+    """
+
+    statistics: Statistics
+
+    def is_categorical(self, variables: Sequence[int]) -> bool:
+        """Whether a contingency table answers for these variables, and so for every form."""
+        return min(variables) >= self.statistics.dataset.amounts
+
+    def test(
+        self, own: Sequence[int], others: Sequence[int], given: Sequence[int], form: Form = "linear"
+    ) -> Outcome | None:
+        """Test for one form of dependence. Return None if the rows say nothing either way."""
+        if not self.statistics.dataset.has_rows:
+            moments = self.statistics.moments
+            return gram_test(moments.gram, [*own], [*others], [*given], moments.rows)
+        if self.is_categorical([*own, *others, *given]):
+            found = self._g_test(own, others, given)
+        elif (rows := self._row_tests(own, others, given)) is None:
+            return None
+        else:
+            found = {"curved": rows.curved, "interaction": rows.interaction}.get(
+                form, rows.linear
+            )()
+        if found and found.p_value < _DOUBTED and self._filled:
+            return _weaker(found, self._filled.test(own, others, given, form))
+        return found
+
+    def strongest(
+        self, own: Sequence[int], others: Sequence[int], given: Sequence[int], enough: float = 1e-12
+    ) -> Outcome | None:
+        """Test for every form, and correct the best p-value for the search.
+
+        The straight line has half of the chance of error, and the other forms share the rest. Stop
+        at the plainest form whose p-value is under ``enough``.
+        """
+        if not self.statistics.dataset.has_rows or self.is_categorical([*own, *others, *given]):
+            return self.test(own, others, given)
+        rows = self._row_tests(own, others, given)
+        if not (rows and (best := rows.linear())):
+            return None
+        if best.p_value > enough / 2:
+            bent = [partial(rows.curved, side) for side in (1, 0)]
+            partners = min(len(given), _MOST_PARTNERS) if len(others) == 1 else 0
+            bent += [partial(rows.interaction, partner) for partner in range(partners)]
+            best = best._replace(p_value=min(1.0, 2 * best.p_value))
+            for test in bent:
+                if best.p_value > enough and (found := test()):
+                    corrected = found._replace(p_value=2 * len(bent) * found.p_value)
+                    best = min(best, corrected, key=itemgetter(0))
+        if best.p_value < _DOUBTED and self._filled:
+            return _weaker(best, self._filled.strongest(own, others, given, enough))
+        return best
+
+    @cached_property
+    def _filled(self) -> "CITest | None":
+        whole = self.statistics
+        if whole.filled is None:
+            return None
+        dataset = replace(whole.dataset, values=whole.filled)
+        return CITest(replace(whole, dataset=dataset, counts=whole.filled_counts, filled=None))
+
+    def _row_tests(
+        self, own: Sequence[int], others: Sequence[int], given: Sequence[int]
+    ) -> RowTests | None:
+        dataset, used = self.statistics.dataset, [*own, *others, *given]
+        values = complete(dataset.values[used])
+        if values.shape[1] < FEWEST_ROWS:
+            return None
+        categorical, normal = (dataset.levels[used] > 0).tolist(), bool(dataset.normal[used].all())
+        return RowTests(values, categorical, len(own), len(others), normal)
+
+    def _g_test(
+        self, own: Sequence[int], others: Sequence[int], given: Sequence[int]
+    ) -> Outcome | None:
+        dataset = self.statistics.dataset
+        if len(own) == 1 and dataset.levels[list(others)].prod(dtype=float) <= _MOST_JOINT:
+            found = g_squared(self.statistics, own[0], given, np.array([others]))
+        else:
+            merged = merged_counts(dataset.values, [given, own, others], _COMMONEST)
+            found = g_tests(merged, new_tally(merged), 1, np.array([0]), np.array([[2]]), 0.0)
+        statistic, freedom, rows = found[0]
+        return outcome(statistic, freedom, rows) if freedom and rows >= FEWEST_ROWS else None
+
+
+def _weaker(found: Outcome, other: Outcome | None) -> Outcome:
+    return found._replace(p_value=max(found.p_value, other.p_value)) if other else found

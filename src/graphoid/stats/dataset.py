@@ -1,0 +1,137 @@
+"""A table's cleaned columns: what every statistic is computed from."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from graphoid.core._runtime.kernels import Flags, Floats, Ints, lean_kernel
+from graphoid.core.notes import Note
+from graphoid.stats.preprocess.scale import Scale, plain_scale
+from graphoid.stats.preprocess.scale_choice import choose_scales
+from graphoid.tables.table import Cells, Column, Covariance, Table
+
+_SHAPE_DIGITS = 6  # of a column's shape, since the later ones depend on its units
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """Variable v is ``names[v]``. ``nodes`` also has the columns that get no edges.
+
+    Amounts come first, then variables of two levels, then the rest. Within a kind the columns' own
+    shapes set the order, so that no tie is broken by a name or by a position in the table.
+
+    ``values`` has the table's sample on ``scale``, variables by rows, and no rows if the source is
+    a matrix. ``levels`` is 0 for an amount. ``normal`` flags the amounts that look normal.
+    """
+
+    source: Table | Covariance
+    names: tuple[str, ...]
+    columns: tuple[Column, ...]
+    levels: Ints
+    values: Floats
+    scale: Scale
+    raw_scale: Scale
+    normal: Flags
+    extremes: Mapping[int, float] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        """Every column that a result shows, in the table's order."""
+        return self.source.names
+
+    @property
+    def size(self) -> int:
+        """The number of variables."""
+        return len(self.names)
+
+    @property
+    def rows(self) -> int:
+        """The rows of the whole table."""
+        return self.source.rows
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether the source is a table, and not a matrix."""
+        return isinstance(self.source, Table)
+
+    @cached_property
+    def amounts(self) -> int:
+        """How many variables are continuous. Variable v is categorical from here on."""
+        return int(np.count_nonzero(self.levels == 0))
+
+    @cached_property
+    def index(self) -> Mapping[str, int]:
+        """Each variable's number."""
+        return {name: v for v, name in enumerate(self.names)}
+
+    def column(self, variable: int) -> Column:
+        """The table's column for a variable."""
+        return self.columns[int(self.scale.source[variable])]
+
+    def on_raw_scale(self) -> Self:
+        """The dataset with no column replaced by the normal scores of its ranks."""
+        assert isinstance(self.source, Table)
+        return replace(self, scale=self.raw_scale, values=self.raw_scale.apply(self.source.sample))
+
+
+def dataset_of(source: Table | Covariance, names: Collection[str]) -> Dataset:
+    """Choose the named columns' scales, and set their outliers aside."""
+    if isinstance(source, Covariance):
+        return _of_matrix(source, names)
+    position = {column.name: i for i, column in enumerate(source.columns)}
+    chosen = np.array([position[name] for name in sorted(names)], np.int64)
+    levels, shapes = np.array([len(c.levels) for c in source.columns]), np.empty(len(chosen))
+    _shapes(source.sample, chosen, shapes)
+    chosen = chosen[np.lexsort((shapes.round(_SHAPE_DIGITS), levels[chosen]))]
+    names = [source.columns[i].name for i in chosen]
+    scales = choose_scales(source.sample, chosen, levels[chosen] == 0, np.isin(names, source.kept))
+    return Dataset(
+        source=source,
+        names=tuple(names),
+        columns=source.columns,
+        levels=levels[chosen],
+        values=scales.best.apply(source.sample),
+        scale=scales.best,
+        raw_scale=scales.raw,
+        normal=scales.normal,
+        extremes=scales.extremes,
+    )
+
+
+@lean_kernel
+def _shapes(cells: Cells, chosen: Ints, out: Floats) -> None:
+    """How far each column's mean lies from the middle of its range, which no unit changes."""
+    for v in range(len(chosen)):
+        low, high, total, count = np.inf, -np.inf, 0.0, 0
+        for value in cells[:, chosen[v]]:
+            if value == value:
+                low, high, total, count = (
+                    min(low, value),
+                    max(high, value),
+                    total + value,
+                    count + 1,
+                )
+        out[v] = abs((total / count - low) / (high - low) - 0.5) if high > low else 0.0
+
+
+def _of_matrix(source: Covariance, names: Collection[str]) -> Dataset:
+    position = {name: i for i, name in enumerate(source.names)}
+    chosen = np.array([position[name] for name in sorted(names)], np.int64)
+    spread, size = np.sqrt(source.matrix.diagonal()), len(chosen)
+    shapes = np.abs(source.matrix / spread / spread[:, None]).sum(axis=1)
+    chosen = chosen[np.argsort(shapes[chosen].round(_SHAPE_DIGITS), kind="stable")]
+    scale = plain_scale(chosen, np.zeros(size), spread[chosen], np.zeros((size, 2)))
+    return Dataset(
+        source=source,
+        names=tuple(source.names[i] for i in chosen),
+        columns=tuple(Column(name, "continuous") for name in source.names),
+        levels=np.zeros(size, np.int64),
+        values=np.zeros((size, 0)),
+        scale=scale,
+        raw_scale=scale,
+        normal=np.ones(size, bool),
+    )

@@ -1,0 +1,73 @@
+"""Penalties, and the scratch space that one thread needs for scoring.
+
+A family's *cost* is its deviance, -2 log likelihood, plus each parent's penalty. Lower is better.
+"""
+
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from graphoid.core._runtime.kernels import Floats, Ints
+from graphoid.core._runtime.memory import private_zeros
+from graphoid.stats.sufficient.summary import Mixed, Moments
+from graphoid.stats.sufficient.tabulation import MOST_CELLS, Tally, new_tally
+
+MOST_PARENTS = 200
+MOST_COLUMNS = 1_280  # in one family: a category of a thousand levels, and room for the rest
+REFUSED = 1e15  # the cost of a family past these limits
+BATCH = 128  # candidate parents whose arithmetic stays in the fastest cache
+
+
+class Penalty(NamedTuple):
+    """What a parent must explain, in deviance, to be worth having."""
+
+    edge: float
+    parameter: float  # for each degree of freedom after an edge's first
+    table_edge: float  # between two categories, where the cells carry part of the penalty
+    cell: float  # for each free probability
+
+    def times(self, factor: float) -> "Penalty":
+        """Every part multiplied."""
+        return Penalty(*(part * factor for part in self))
+
+    def for_edges(self, share: float) -> "Penalty":
+        """The same, with a share of the penalty for an edge itself."""
+        return self._replace(edge=share * self.edge, table_edge=share * self.table_edge)
+
+
+NO_PENALTY = Penalty(0.0, 0.0, 0.0, 0.0)
+
+
+class Workspace(NamedTuple):
+    """``work[0]`` adds up effort, in about nanoseconds. Straight lines need only ``matrix``."""
+
+    penalty: Penalty
+    work: Floats
+    matrix: Floats
+
+
+class MixedWorkspace(NamedTuple):
+    """The same for any table. ``memo`` has rows of (key, cost)."""
+
+    penalty: Penalty
+    work: Floats
+    matrix: Floats
+    memo: Floats
+    terms: Ints
+    columns: Ints
+    categories: Ints
+    table: Ints
+    tally: Tally
+
+
+def new_workspace(summary: object, penalty: Penalty, memo_bits: int = 12) -> Workspace:
+    """Make the scratch space for scoring ``summary``."""
+    moments = summary.moments if isinstance(summary, Mixed) else summary
+    width = min(len(moments.gram), MOST_COLUMNS) + 2 if isinstance(moments, Moments) else 0
+    shared = penalty, private_zeros((1,), float), np.empty(width * (width + BATCH))
+    if not isinstance(summary, Mixed):
+        return Workspace(*shared)
+    terms, columns, categories = np.empty((3, 3 * MOST_COLUMNS), np.int64)
+    memo, table = np.zeros((1 << memo_bits, 2)), np.empty(MOST_CELLS, np.int32)
+    tally = new_tally(summary.counts)
+    return cast(Workspace, MixedWorkspace(*shared, memo, terms, columns, categories, table, tally))

@@ -1,0 +1,121 @@
+"""A dataset with its sufficient statistics. They add up over the parts of a large table."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from graphoid.core._runtime.kernels import Floats
+from graphoid.core.errors import LimitError
+from graphoid.stats.dataset import Dataset
+from graphoid.stats.sufficient.counts import count_table, pack
+from graphoid.stats.sufficient.imputation import drawn_amounts, drawn_categories
+from graphoid.stats.sufficient.moments import FEW_MISSING, moments_of, summarise_table
+from graphoid.stats.sufficient.summary import NO_COUNTS, Counts, Mixed, Moments
+from graphoid.stats.sufficient.terms import Terms, indicated_levels
+from graphoid.tables.table import Covariance, Table
+
+EM_STEPS = 3  # of drawing the missing categories. Later ones rarely change an edge.
+MOST_GRAM_COLUMNS = 32_000  # such a matrix takes 8 GB
+MOST_BITS = 64_000_000_000  # rows times levels, which also take 8 GB
+
+
+@dataclass(frozen=True, eq=False)
+class Statistics:
+    """``moments`` has the columns of ``terms``, and none if every variable is categorical.
+
+    ``together`` counts the rows that show each pair. ``counts`` is empty unless two variables are
+    categorical. ``filled`` is the dataset's values with a draw for each missing cell.
+    """
+
+    dataset: Dataset
+    terms: Terms
+    moments: Moments
+    together: Floats | int
+    counts: Counts
+    executor: Executor | None = None
+    filled: Floats | None = None
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether one correlation matrix of the variables themselves says everything."""
+        return len(self.moments.gram) == self.dataset.size and not self.counts.rows
+
+    @cached_property
+    def filled_counts(self) -> Counts:
+        """The counts with the missing categories drawn, where that has been done."""
+        if self.filled is None or not self.lacks_categories:
+            return self.counts
+        return pack([self.filled], self.dataset.levels, self.filled.shape[1])
+
+    @cached_property
+    def lacks_categories(self) -> bool:
+        """Whether enough categories are missing that the complete rows could mislead."""
+        categories = self.dataset.values[self.dataset.amounts :]
+        return not self.counts.complete and bool(
+            np.isnan(categories).mean(axis=1).max() > FEW_MISSING
+        )
+
+    def summary(self, counts: Counts) -> Moments | Mixed:
+        """What kernels take. Without ``counts``, categories act through their indicators alone."""
+        if len(self.moments.gram) == self.dataset.size and not counts.rows:
+            return self.moments
+        dataset, terms = self.dataset, self.terms
+        pairs = np.array(terms.pairs, np.int64).reshape(-1, 2)
+        sizes = dataset.size, dataset.amounts, int(np.count_nonzero(dataset.levels <= 2))
+        return Mixed(self.moments, counts, terms.blocks, pairs, terms.allowed, *sizes)
+
+    def with_terms(self, terms: Terms) -> Self:
+        """The statistics for other terms. The rows are read again only for new columns."""
+        if terms.has_columns_of(self.terms):
+            return replace(self, terms=terms)
+        moments, together = _moments(self.dataset, terms, self.executor)
+        return replace(self, terms=terms, moments=moments, together=together)
+
+    def imputed(self, parents: Sequence[Sequence[int]], rng: np.random.Generator) -> Self:
+        """One step of stochastic EM: draw the missing cells, the categories from a graph."""
+        dataset = self.dataset
+        if not (self.lacks_categories or len(self.moments.scarcity)):
+            return self
+        filled = self.filled
+        if filled is None:
+            filled = drawn_amounts(dataset.values, self.terms, dataset.amounts, rng)
+        if dataset.amounts < dataset.size:
+            filled = drawn_categories(dataset.values, filled, dataset.levels, parents, rng)
+        return replace(self, filled=filled)
+
+
+def summarise(dataset: Dataset, executor: Executor | None = None) -> Statistics:
+    """Add up the statistics for straight lines and for categories."""
+    categories = range(dataset.amounts, dataset.size)
+    terms = Terms(dataset.size, {v: indicated_levels(dataset.values[v]) for v in categories})
+    counts, table = NO_COUNTS, dataset.source
+    if isinstance(table, Table) and (len(categories) > 1 or not dataset.amounts):
+        _check_size(int(dataset.levels.sum()) * table.rows, MOST_BITS, "rows times levels")
+        counts = count_table(table, dataset.values, dataset.scale, dataset.levels, executor)
+    return Statistics(dataset, terms, *_moments(dataset, terms, executor), counts, executor)
+
+
+def _moments(
+    dataset: Dataset, terms: Terms, executor: Executor | None
+) -> tuple[Moments, Floats | int]:
+    source = dataset.source
+    if not dataset.amounts:
+        return moments_of(np.zeros((0, 0)), source.rows, source.rows), source.rows
+    if isinstance(source, Covariance):
+        chosen, spread = dataset.scale.source, dataset.scale.spread
+        matrix = source.matrix[np.ix_(chosen, chosen)] / spread / spread[:, None]
+        return moments_of(matrix, source.rows, source.rows), source.rows
+    _check_size(terms.blocks[-1], MOST_GRAM_COLUMNS, "continuous columns and levels")
+    return summarise_table(source, dataset.values, terms, dataset.scale, executor)
+
+
+def _check_size(size: int, most: int, what: str) -> None:
+    if size > most:
+        raise LimitError(
+            f"The table has {size:,} {what}, and the limit is {most:,}. "
+            "Choose fewer columns, or merge rare levels."
+        )
