@@ -32,7 +32,7 @@ def test_plausible_graphs_decide_an_independence(ask, question, dissenting, stat
     ran = ask(learned(WET, variants=draws(dissenting, ("rain", "slip"))), *question)
     assert ran.status == status
     assert "absent links, which may only be too weak to see: rain and slip" in ran.out
-    assert ("Only 60% of the plausible graphs" in ran.out) == (status == 3)
+    assert ("plausible graphs, 60% agree" in ran.out) == (status == 3)
 
 
 def test_only_the_arrows_that_matter_are_named(ask):

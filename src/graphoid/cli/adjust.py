@@ -19,6 +19,8 @@ from graphoid.cli.status import Status
 if TYPE_CHECKING:
     from graphoid.results.advice import Advice
 
+_NOTHING = "The empty set {} is valid: no adjustment is needed."
+
 
 def adjust(
     graph: Path,
@@ -89,14 +91,15 @@ def _judge(advice: "Advice", given: list[str], json: dict[str, object] | None) -
 
 def _offered(advice: "Advice", minimal: list[list[str]], more: bool) -> dict[str, object]:
     found, settled = advice.sets, advice.reliance.settled
+    none_needed = advice.safe == frozenset()
     return {
         "exists": advice.exists,
         "reason": found.reason if settled else advice.remedy or None,
         "has_effect": advice.has_effect,
         "optimal": in_order(found.optimal if settled else None),
         "optimal_overall": settled and found.optimal_overall,
-        "smallest": in_order(found.smallest if settled else None),
-        "minimal": minimal if settled else [],
+        "smallest": [] if none_needed else in_order(found.smallest if settled else None),
+        "minimal": [[]] if none_needed else minimal if settled else [],
         "more": settled and more,
         "forbidden": in_order(advice.forbidden),
     }
@@ -108,9 +111,11 @@ def _print_offer(advice: "Advice", minimal: list[list[str]], more: bool) -> None
         print("No causal path leads from the exposure to the outcome, so the effect is zero.")
     if advice.exists is None:
         print("Unknown: the table does not settle which variables to adjust for.")
-    elif not advice.reliance.settled:
-        print(f"Adjust for all that may be a confounder: {set_text(advice.safe or ())}")
+    elif not advice.reliance.settled and advice.safe:
+        print(f"Adjust for all that may be a confounder: {set_text(advice.safe)}")
         print("Whether a smaller set would do is unknown.")
+    elif not advice.reliance.settled:
+        print(f"{_NOTHING}\nWhich set has the least variance is unknown.")
     elif found.optimal is None or found.smallest is None:
         print(f"No adjustment set is valid.\n{found.reason}")
     else:
@@ -121,7 +126,7 @@ def _print_offer(advice: "Advice", minimal: list[list[str]], more: bool) -> None
             print(f"Smallest set: {set_text(found.smallest)}")
             print_sets("Minimal sets", minimal, more)
         else:
-            print("The empty set {} is valid: no adjustment is needed.")
+            print(_NOTHING)
     if advice.exists and advice.forbidden:
         print(f"Never adjust for any of {set_text(advice.forbidden)}")
     _print_caveats(advice, None if advice.reliance.settled else advice.safe)

@@ -40,7 +40,7 @@ class Reliance:
     def __str__(self) -> str:
         lines = []
         if not is_agreed(self.agreement):
-            lines.append(f"Only {self.agreement:.0%} of the plausible graphs give this answer.")
+            lines.append(f"Of the plausible graphs, {self.agreement:.0%} agree with the best one.")
         if self.directions:
             links = first_few(self.directions, _SHOWN, lambda p: " -- ".join(map(quote, p)))
             lines.append(f"It rests on directions that the table does not settle: {links}.")
