@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -74,6 +75,8 @@ def test_a_leaning_follows_the_probabilities_and_not_the_best_graph():
     evidence = Evidence("a", "b", probabilities=Shares(0.2, 0.7, 0.1, 0), firm=False)
     result = Result(Dag([("a", "b")]), "dag", Fit(), evidence=(evidence,))
     assert "leans b -> a" in result.text(leanings=True)
+    disputed = (replace(evidence, shares=Shares(0.5, 0.2, 0.3, 0)),)
+    assert "leans" not in replace(result, evidence=disputed).text(leanings=True)
 
 
 def test_a_check_tells_serious_violations_from_negligible_ones():
@@ -213,3 +216,28 @@ def test_a_latent_tree_is_described_by_its_correlations():
     text = Result(graph, "latent-tree", fit, evidence=(evidence,)).text(full=True)
     assert "6 implied correlation constraints" in text
     assert "partial correlation" not in text
+
+
+def test_the_key_to_violations_gives_this_tables_own_tolerance():
+    violation = Violation(Statement("a", "b"), 0.09, 0.0, tolerance=0.123)
+    text = fit_text(Fit(True, 0.0, (violation,), 4))
+    assert "under 0.12 is negligible in this table" in text
+    assert "under 0.05 is negligible." in fit_text(made.garden().fit)
+
+
+def test_a_pags_probabilities_say_only_whether_a_link_is_there():
+    result = made.pag()
+    weights = Shares(0.1, 0.7, 0, 0.2)
+    evidence = tuple(replace(each, probabilities=weights) for each in result.evidence)
+    line = line_with(replace(result, evidence=evidence).text(leanings=True), "b -- c")
+    assert line.endswith("leans b <-> c  probability: present 80%, absent 20%")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["bfi", "concrete", "doctorvisits", "lalonde", "nhefs"])
+def test_a_real_tables_result_fits_on_a_screen(cli, public_data, name):
+    table = public_data / "everyday" / f"{name}.csv.gz"
+    assert len(cli("learn", table).out.splitlines()) <= 50
+    whole, saved = cli("learn", table, "--full").out, json.loads(cli("learn", table, "--json").out)
+    links = re.findall(r"^  \S+ (->|--) \S+ ", whole, re.MULTILINE)
+    assert sorted(links) == sorted("->" if each["firm"] else "--" for each in saved["evidence"])

@@ -157,13 +157,13 @@ def _meaning(edge: Edge, kind: str) -> Meaning:
 
 
 def _leaning(edge: Edge, evidence: Evidence, kind: str) -> Edge | None:
-    weights = evidence.probabilities or evidence.shares
-    if weights is None or kind not in ("dag", "pattern"):
+    known = [each for each in (evidence.probabilities, evidence.shares) if each]
+    if not known or kind not in ("dag", "pattern"):
         return edge if edge.at_b == ARROW else None
-    lead = round(weights.forward - weights.backward, 9)
-    if abs(lead) < _LEAN:
+    leads = [round(each.forward - each.backward, 9) for each in known]
+    if abs(leads[0]) < _LEAN or leads[0] * leads[-1] < 0:  # or the resamples lean the other way
         return None
-    return Edge(edge.a, edge.b) if lead > 0 else Edge(edge.b, edge.a)
+    return Edge(edge.a, edge.b) if leads[0] > 0 else Edge(edge.b, edge.a)
 
 
 def _reversed(evidence: Evidence) -> Evidence:
@@ -208,7 +208,8 @@ def leaning_key(links: Iterable[Link]) -> str:
 def weights_key(graph: Graph, evidence: Sequence[Evidence], probabilities: bool) -> list[str]:
     """How to read the bootstrap's shares, and the ``probabilities`` if they are shown."""
     directed = graph.kind != "undirected"
-    weighed = probabilities and directed and any(each.probabilities for each in evidence)
+    weighed = probabilities and directed and graph.kind != "pag"
+    weighed = weighed and any(each.probabilities for each in evidence)
     resampled = any(each.shares for each in evidence)
     texts = [_PROBABILITY] * weighed + [_STABILITY] * resampled
     return [*texts[:-1], f"{texts[-1]} {_FORWARD}"] if texts and directed else texts
@@ -235,7 +236,8 @@ def knowledge_text(link: Link) -> str:
 
 
 def percent(share: float) -> str:
-    """A share that reads 0% or 100% only if it is exactly that."""
+    """A share that reads 0% or 100% only if it is that, but for the error of rounding."""
+    share = round(share, 12)
     if 0 < share < 0.01:
         return "<1%"
     return ">99%" if 0.99 < share < 1 else f"{share:.0%}"
@@ -253,7 +255,22 @@ def named_shares(shares: Shares | None, graph: Graph) -> list[tuple[str, float]]
     ]
 
 
+def named_probabilities(evidence: Evidence, graph: Graph) -> list[tuple[str, float]]:
+    """The probabilities by name. They average over DAGs, so they say nothing of a PAG's marks."""
+    if graph.kind == "pag" and (found := evidence.probabilities):
+        return [("present", 1 - found.absent), ("absent", found.absent)]
+    return named_shares(evidence.probabilities, graph)
+
+
 def shares_text(shares: Shares | None, graph: Graph) -> str:
     """The shares that are not zero, such as ``forward 91%, absent 9%``."""
-    named = named_shares(shares, graph)
-    return ", ".join(f"{name} {percent(share)}" for name, share in named if share)
+    return _listed(each for each in named_shares(shares, graph) if each[1])
+
+
+def probabilities_text(evidence: Evidence, graph: Graph) -> str:
+    """The probabilities that do not round to zero."""
+    return _listed(each for each in named_probabilities(evidence, graph) if round(each[1], 2))
+
+
+def _listed(named: Iterable[tuple[str, float]]) -> str:
+    return ", ".join(f"{name} {percent(share)}" for name, share in named)

@@ -11,12 +11,11 @@ from graphoid.core.errors import InputError, LimitError
 from graphoid.core.names import quote
 from graphoid.formats.graph_files import graph_text
 from graphoid.formats.table_files import write_delimited
-from graphoid.graphs.graph import Graph
 from graphoid.report import frames, links, plots, sentences
 from graphoid.report.links import Link
 from graphoid.report.sentences import printable
 from graphoid.results.data import ResultData
-from graphoid.results.evidence import Evidence, Shares
+from graphoid.results.evidence import Evidence
 
 _FINE_PLOTS = 500  # with more links the plots are coarser, to keep the file small
 _GRAPH_FILES = {"text": "graph.txt", "dot": "graph.dot", "dagitty": "graph.dagitty"}
@@ -40,8 +39,8 @@ def page_data(result: ResultData, shown: Sequence[Link]) -> Record:
             "strength": round(evidence.strength or 0, 3),
             "figure": links.strength_text(evidence),
             "test": "" if evidence.p_value is None else sentences.p_text(evidence.p_value),
-            "probabilities": _bars(evidence.probabilities, evidence, graph),
-            "shares": _bars(evidence.shares, evidence, graph),
+            "probabilities": _bars(links.named_probabilities(evidence, graph), evidence),
+            "shares": _bars(links.named_shares(evidence.shares, graph), evidence),
             "counts": x and y and plots.joint_counts(x, y),
             "averages": x and y and plots.averages(x, y),
         }
@@ -124,7 +123,7 @@ def _meaning(link: Link, index: Mapping[str, int]) -> Record:
     }
 
 
-def _bars(shares: Shares | None, evidence: Evidence, graph: Graph) -> list[tuple[str, float, str]]:
+def _bars(named: list[tuple[str, float]], evidence: Evidence) -> list[tuple[str, float, str]]:
     towards = {"forward": evidence.b, "backward": evidence.a}
     return [
         (
@@ -132,5 +131,5 @@ def _bars(shares: Shares | None, evidence: Evidence, graph: Graph) -> list[tuple
             round(share, 3),
             links.percent(share),
         )
-        for name, share in links.named_shares(shares, graph)
+        for name, share in named
     ]

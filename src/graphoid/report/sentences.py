@@ -11,10 +11,6 @@ from graphoid.report.links import Link, is_written
 from graphoid.results.data import ResultData
 from graphoid.results.evidence import Evidence
 
-VIOLATIONS = (
-    "The graph says that these are independent, and the data disagree. "
-    f"Size runs from 0 to 1, and under {NEGLIGIBLE} is negligible."
-)
 FAINT = "These links are real, but too weak to shape the graph."
 UNASSESSED = "Earlier versions did not assess arrows. Learn the graph again to see which are firm."
 UNNEEDED = "The data do not need these edges."
@@ -173,6 +169,16 @@ def assumptions(result: ResultData) -> str:
         )
     others = " but those shown" if graph.hidden or graph.bidirected else ""
     return f"Assumes no hidden common causes{others}, {general}."
+
+
+def violations_key(fit: Fit) -> str:
+    """How to read a fit's violations."""
+    tolerance = max((each.tolerance for each in fit.violations), default=NEGLIGIBLE)
+    ripples = " in this table, where many pairs stray as far" * (tolerance > NEGLIGIBLE)
+    return (
+        "The graph says that these are independent, and the data disagree. "
+        f"Size runs from 0 to 1, and under {tolerance:.2g} is negligible{ripples}."
+    )
 
 
 def violation_text(violation: Violation) -> str:

@@ -61,21 +61,19 @@ def drawn_edge(link: Link, leanings: bool) -> Edge:
     return link.leaning if leanings and link.leaning else link.edge
 
 
-def support(link: Link, leanings: bool) -> float:
-    """The share of resamples, or else the probability, that agrees with all that is drawn."""
-    weights = link.evidence.shares or link.evidence.probabilities
-    if weights is None:
-        return 1
-    edge = drawn_edge(link, leanings)
-    if edge.symbol == "--":
-        return 1 - weights.absent
+def _support(link: Link, leanings: bool) -> float:
+    """The share of resamples that agree with all that is drawn, or else the link's probability."""
+    weights, edge = link.evidence.shares, drawn_edge(link, leanings)
+    if weights is None or edge.symbol == "--":
+        weights = weights or link.evidence.probabilities
+        return 1 - weights.absent if weights else 1
     if edge.at_a == edge.at_b:
         return weights.undetermined
     return weights.forward if edge.a == link.evidence.a else weights.backward
 
 
 def _dashes(link: Link, leanings: bool) -> str:
-    found = round(support(link, leanings), 9)
+    found = round(_support(link, leanings), 9)
     return next((style for style, under in _DOUBTS.items() if found < under), "solid")
 
 
@@ -113,7 +111,7 @@ def legend(graph: Graph, links: Sequence[Link], names: set[str], leanings: bool)
     if any(map(knowledge_text, links)):
         keys.append(Key("from your knowledge", line | {"color": _KNOWLEDGE}))
     resampled = any(link.evidence.shares for link in links)
-    doubt = "in under {:.0%} of resamples" if resampled else "under {:.0%} probable"
+    doubt = "in under {:.0%} of resamples" if resampled else "link under {:.0%} probable"
     dashes = {_dashes(link, leanings) for link in links}
     keys += [
         Key(doubt.format(under), line | {"style": style})

@@ -93,6 +93,7 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 def _section(heading: str, rows: Sequence[Sequence[str]], most: int) -> list[str]:
     if not rows:
         return []
+    most += len(rows) == most + 1  # counting one row takes as much room as showing it
     rest = [f"  ... and {len(rows) - most:,} more"] if len(rows) > most else []
     return [heading, *_aligned(rows[:most]), *rest]
 
@@ -134,7 +135,7 @@ def _link_cells(link: Link, graph: Graph, leanings: bool) -> tuple[str, ...]:
     strength, probabilities = links.strength_text(evidence), evidence.probabilities
     remarks = [links.knowledge_text(link)]
     if probabilities and leanings:
-        remarks.append(f"probability: {links.shares_text(probabilities, graph)}")
+        remarks.append(f"probability: {links.probabilities_text(evidence, graph)}")
     elif probabilities and probabilities.absent >= _DOUBTFUL:
         remarks.append(f"may be absent ({links.percent(probabilities.absent)})")
     if evidence.shares:
@@ -168,7 +169,7 @@ def _violations(fit: Fit, room: _Room) -> list[str]:
         )
         for violation in fit.violations
     ]
-    return _section(f"Violations. {sentences.VIOLATIONS}", rows, room.violations)
+    return _section(f"Violations. {sentences.violations_key(fit)}", rows, room.violations)
 
 
 def _serious_violations(fit: Fit, room: _Room) -> list[str]:
@@ -208,5 +209,6 @@ def _how_to_read(
     yield sentences.assumptions(result)
     if not full:
         leans = not leanings and any(link.leaning for link in shown)
-        offer = ", and --leanings the way that each line leans" if leans else ""
+        what = "the PAG's other marks" if result.graph.kind == "pag" else "how each line leans"
+        offer = f", and --leanings {what}" if leans else ""
         yield f"--full shows everything{offer}. In Python: result.text(full=True)."

@@ -137,7 +137,7 @@ function plot(x, y, counts, averages) {
     ? " Triangles are averages beyond the axis."
     : "";
   const line = places.length
-    ? ` Dots mark the average of ${y.name}, outliers included.${beyond}`
+    ? ` Dots mark the average of ${y.name} in these rows.${beyond}`
     : "";
   const rows = total(counts).toLocaleString("en");
   return [svg, `${rows} rows, with no other variable held fixed. ${shading}${line}`];
