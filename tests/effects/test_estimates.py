@@ -144,6 +144,16 @@ def test_copies_of_a_row_in_one_group_add_no_certainty():
     assert adjusted.standard_error == pytest.approx(effect(cells).standard_error, rel=0.3)
 
 
+def test_a_few_confounders_among_more_columns_than_rows():
+    rng = np.random.default_rng(10)
+    cells = {f"x{i}": rng.normal(size=200) for i in range(400)}
+    known, common = gd.Knowledge(tiers=[list(cells), "t", "y"]), cells["x7"] + cells["x300"]
+    cells["t"] = common + rng.normal(size=200)
+    found = effect(cells | {"y": cells["t"] + 2 * common + rng.normal(size=200)}, knowledge=known)
+    assert is_near(found, 1)
+    assert "many-covariates" in [note.code for note in found.notes]
+
+
 def test_poor_overlap_changes_whom_the_estimate_is_for():
     cells, rng = study(rows=4000), np.random.default_rng(3)
     cells["t"] = 1.0 * (rng.random(4000) < expit(5 * cells["a"]))

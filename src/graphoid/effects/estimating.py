@@ -18,6 +18,7 @@ from graphoid.effects.missing import complete
 from graphoid.effects.plans import Plan
 from graphoid.effects.questions import Question
 from graphoid.effects.rows import Floats, Rows, load
+from graphoid.effects.selection import is_crowded
 from graphoid.effects.terms import Terms
 from graphoid.graphs.cuts import NameSet
 from graphoid.graphs.identification import Route
@@ -226,7 +227,7 @@ def _identified(effect: Effect, study: _Study) -> Effect:
         robustness=main.robustness(main.value) if plan.method == "adjustment" else None,
         reasons=(*plan.reasons, *reasons),
         assumptions=tuple(_assumptions(study)),
-        notes=(*study.notes, *_cautions(main)),
+        notes=(*study.notes, *_cautions(main, len(plan.adjusted | given))),
     )
 
 
@@ -251,7 +252,13 @@ def _overlap(found: Estimate) -> float:
     return 1 - found.poor if found.poor > TOLERATED else 1.0
 
 
-def _cautions(found: Estimate) -> Iterator[Note]:
+def _cautions(found: Estimate, covariates: int) -> Iterator[Note]:
+    if is_crowded(covariates, len(found.rows)):
+        yield Note(
+            "many-covariates",
+            f"{len(found.rows):,} rows are too few for {covariates:,} variables, so only those "
+            "that stand out were used. Weak confounders may remain.",
+        )
     if found.poor > _NOTICED:
         done = (
             "They were left out"

@@ -21,6 +21,7 @@ _MOST_PAIRED = 100  # variables among which interactions are sought
 _AT_ONCE, _ROUNDS = 5, 3  # a strong term hides weaker ones until it is in the model
 _FALSE_POSITIVES = 0.1  # interactions in a round; a needless one is mostly shrunk away
 _OWN_PENALTY = 10  # a category with more levels is shrunk like a random effect
+_FEW_VARIABLES = 20  # these are all kept, however few the rows
 _WINDOW = 1 / 40  # of the rows on each side of a step: less than a spline can follow
 _JUMP = 4.0  # standard errors, which noise seldom reaches anywhere along one variable
 
@@ -38,7 +39,7 @@ def choose_blocks(
     def strongest(cells: Floats) -> list[int]:
         return sorted(every, key=lambda at: -np.linalg.norm(cells @ variables[at].shapes))
 
-    every = range(len(variables))
+    every = _affordable(model, variables)
     wide = [at for at in every if variables[at].terms.width > _OWN_PENALTY]
     narrow = [at for at in every if at not in wide]
     add([partial(_lines, narrow), *(partial(_lines, [at]) for at in wide)])
@@ -67,6 +68,34 @@ def choose_blocks(
         add([*steps, *forms])
         factors += steps
     return [block for number, block in blocks.items() if number in model.blocks]
+
+
+def is_crowded(variables: int, rows: int) -> bool:
+    """Whether the variables are too many for all of them to be in a model."""
+    return variables > max(_FEW_VARIABLES, rows // 4)
+
+
+def _affordable(model: Ridge, variables: Sequence[Variable]) -> list[int]:
+    """All the variables, or if they are too many, those that forward selection picks.
+
+    One penalty for a few confounders and a crowd of idle columns would shrink the confounders.
+    """
+    every, rows = list(range(len(variables))), len(model.target)
+    if not is_crowded(len(every), rows):
+        return every
+    owners = np.repeat(every, [each.terms.width for each in variables])
+    root, lines = np.sqrt(model.weights), _lines(every, variables)
+    lines = (lines - np.average(lines, 0, model.weights)) * root[:, None]
+    rest, chosen = model.residuals() / root, list[int]()
+    while not is_crowded(2 * len(chosen), rows):
+        sizes = np.einsum("ij,ij->j", lines, lines) + 1e-9
+        best = int(np.argmax(gains := (rest @ lines) ** 2 / sizes))
+        if gains[best] * rows <= 2 * np.log(len(owners)) * (rest @ rest) + 1e-9:  # as noise would
+            break
+        chosen.append(int(owners[best]))
+        axis = lines[:, best] / np.sqrt(sizes[best])
+        rest, lines = rest - axis * (axis @ rest), lines - np.outer(axis, axis @ lines)
+    return sorted(set(chosen))
 
 
 def _design_effect(residuals: Floats, groups: Positions | None) -> float:
