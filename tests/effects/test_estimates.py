@@ -89,6 +89,13 @@ def test_several_levels_and_a_yes_or_no_outcome():
     assert "t = high against placebo on the chance that y = cured" in str(found)
 
 
+def test_a_stray_level_is_not_the_default():
+    cells = study(rows=300)
+    cells["t"] = np.array(["control", "drug"])[cells["t"].astype(int)]
+    cells["t"][0] = "drugs"
+    assert effect(cells).subject == "t = drug against control"
+
+
 def test_a_rating_counts_in_its_own_numbers():
     cells = study(pull=0)
     cells["y"] = 10 * np.clip(np.round(cells["y"] / 2), 0, 3)

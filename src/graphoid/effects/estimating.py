@@ -12,12 +12,12 @@ from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.effects import estimators
 from graphoid.effects.bounds import extreme_sets
-from graphoid.effects.estimators import FEWEST_ROWS, TOLERATED, Comparison, Estimate, NoComparison
+from graphoid.effects.estimators import TOLERATED, Comparison, Estimate, NoComparison
 from graphoid.effects.learners import LIBRARY_FOLDS, Predictor
 from graphoid.effects.missing import complete
 from graphoid.effects.plans import Plan
 from graphoid.effects.questions import Question
-from graphoid.effects.rows import Floats, Rows, load
+from graphoid.effects.rows import FEWEST_ROWS, Floats, Rows, load
 from graphoid.effects.selection import is_crowded
 from graphoid.effects.terms import Terms
 from graphoid.graphs.cuts import NameSet

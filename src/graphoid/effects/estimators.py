@@ -9,10 +9,9 @@ from scipy.special import stdtrit
 
 from graphoid.core.errors import Undetermined
 from graphoid.effects.learners import Predictor
-from graphoid.effects.rows import Flags, Floats, Rows
+from graphoid.effects.rows import FEWEST_ROWS, Flags, Floats, Rows
 
 LEVEL = 0.95
-FEWEST_ROWS = 5  # at each level that is compared
 RARE = 1 / 25  # a row overlaps poorly if its chance of a level is this far below the level's share
 TOLERATED = 0.05  # of the rows may overlap poorly before they are left out
 _LEAST_OVERLAP = 0.1  # of the rows; fewer lie on the border between two groups that never mix

@@ -7,7 +7,7 @@ import numpy as np
 from graphoid.core.errors import InputError
 from graphoid.core.matching import Matcher
 from graphoid.core.names import listed, nearest, quote, unknown_choice, unknown_name
-from graphoid.effects.rows import Floats
+from graphoid.effects.rows import FEWEST_ROWS, Floats
 from graphoid.tables.request import CATEGORICAL, option
 from graphoid.tables.table import Column, Table
 
@@ -61,10 +61,11 @@ def pose(
         return Question(x, y, among, None, None, check_outcome(y, event))
     first = None if baseline is None else _level(x, baseline)
     second = None if level is None else _level(x, level)
-    first = first or _baseline([each for each in x.levels if each != second])
+    usual = _usual_levels(table, x)
+    first = first or _baseline([each for each in usual if each != second])
     if first == second:
         raise InputError(f"The level and the baseline are both {quote(first)}. Change one of them.")
-    second = second or next(each for each in reversed(x.levels) if each != first)
+    second = second or next(each for each in reversed(usual) if each != first)
     return Question(x, y, among, second, first, check_outcome(y, event))
 
 
@@ -84,6 +85,16 @@ def find_column(table: Table, name: str, role: str) -> Column:
         if name in note.names:
             raise InputError(f"The {role} {quote(name)} cannot be used. {note}")
     raise unknown_name(name, table.names)
+
+
+def _usual_levels(table: Table, column: Column) -> list[str]:
+    """The levels that a default may be, so that a stray value is never what is compared."""
+    cells = table.sample[:, table.columns.index(column)]
+    counts = np.bincount(cells[~np.isnan(cells)].astype(int), minlength=len(column.levels))
+    usual = [
+        level for level, rows in zip(column.levels, counts, strict=True) if rows >= FEWEST_ROWS
+    ]
+    return usual if len(usual) > 1 else list(column.levels)
 
 
 def _baseline(levels: list[str]) -> str:

@@ -15,6 +15,7 @@ from graphoid.tables.table import Column, Design, Positions, Table
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 
+FEWEST_ROWS = 5  # at each level that is compared
 FOLDS = 10  # each model then learns from nine tenths of the rows
 
 
