@@ -29,3 +29,10 @@ def test_text_goes_out_in_parts_with_one_header_and_no_formula(monkeypatch):
     levels = pl.Series(["=a", "-1", "b"], dtype=pl.Enum(["=a", "-1", "b"]))
     table_files.write_delimited(pl.DataFrame({"@x": levels, "y": [-1, 2, 3]}), out := io.BytesIO())
     assert out.getvalue() == b"'@x,y\n'=a,-1\n-1,2\nb,3\n"
+
+
+def test_names_and_levels_that_look_like_formulas_come_back(tmp_path):
+    data = pl.DataFrame({"=2*3": ["+", "-", "@b"] * 20, "'-x": ["'tis", "'=a"] * 30})
+    table_files.write_table(data, tmp_path / "a.csv")
+    read = {column.name: set(column.levels) for column in gd.read_table(tmp_path / "a.csv").columns}
+    assert read == {name: set(data[name]) for name in data.columns}

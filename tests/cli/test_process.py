@@ -134,23 +134,26 @@ def test_read_only_places_are_refused_before_the_work(graph, monkeypatch, cli):
 
 
 FORKING = """
-import multiprocessing, graphoid as gd
+import multiprocessing, sys, graphoid as gd
 
-def work(rows):
+def work(path):
     try:
-        return len(gd.simulate(rows=rows).data)
+        return gd.read_table(path).rows
     except gd.GraphoidError as error:
         return str(error)
 
 for _ in range(2):
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        print(pool.apply_async(work, [7]).get(60))
-    gd.simulate().data.sort("X0", "X1").write_csv()
+        print(pool.apply_async(work, sys.argv[1:]).get(60))
+    work(sys.argv[1])
 """
 
 
 @pytest.mark.slow
-def test_a_forked_worker_works_or_says_why_not():
-    fresh, used = subprocess.check_output([sys.executable, "-c", FORKING], text=True).splitlines()
-    assert fresh == "7"
+@pytest.mark.parametrize("name", ["rows.csv", "rows.parquet"])
+def test_a_forked_worker_works_or_says_why_not(tmp_path, cli, name):
+    cli("simulate", "--rows", 70, "-o", tmp_path / name)
+    command = [sys.executable, "-c", FORKING, tmp_path / name]
+    fresh, used = subprocess.check_output(command, text=True).splitlines()
+    assert fresh == "70"
     assert "spawn" in used

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from graphoid.core.errors import InputError
+from graphoid.core.formulas import guarded, unguarded
 from graphoid.formats.building import (
     EDGE_TYPES,
     TYPE_OF,
@@ -21,9 +22,6 @@ _ENDS = (("from", "to"), ("source", "target"), ("cause", "effect"), ("parent", "
 _TYPES = ("type", "edge", "edge_type", "edge type", "link", "mark")
 _HEADER_WITHIN = 20  # lines
 _HEADER_CHARACTERS = 1 << 20  # more than those lines hold in any edge list
-
-# A spreadsheet runs a cell that starts like this, so an apostrophe goes before it.
-FORMULA = re.compile(r"'*[=+\-@\s]")
 
 
 def parse(text: str) -> Draft:
@@ -59,10 +57,10 @@ def write(graph: Graph, unsure: Unsure, delimiter: str = ",") -> str:
     require_names(graph, "an edge list", r"\s$", "a space at the end")
     hidden = set(graph.hidden)
     rows: list[tuple[str, ...]] = [("from", "to", "type")]
-    rows += [(_cell(a), _cell(b), TYPE_OF[at_a, at_b]) for a, b, at_a, at_b in graph.edges]
+    rows += [(guarded(a), guarded(b), TYPE_OF[at_a, at_b]) for a, b, at_a, at_b in graph.edges]
     for name in graph.nodes:
         if name in hidden or not graph.adjacent(name):
-            rows.append((_cell(name), "", "hidden" if name in hidden else "node"))
+            rows.append((guarded(name), "", "hidden" if name in hidden else "node"))
     if graph.kind != implied_kind(graph.edges):
         rows.append(("", "", f"kind: {graph.kind}"))
     if unsure:
@@ -101,7 +99,7 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _add(draft: Draft, number: int, a: str, b: str, word: str = "") -> None:
-    names = [_name(cell) for cell in (a, b) if cell]
+    names = [unguarded(cell) for cell in (a, b) if cell]
     if len(names) == 2 and (marks := marks_of(word.removeprefix("'") or "directed")):
         draft.add(Edge(names[0], names[1], *marks))
     elif len(names) == 1 and word.lower() in ("", "node", "hidden"):
@@ -114,11 +112,3 @@ def _add(draft: Draft, number: int, a: str, b: str, word: str = "") -> None:
             f"{', '.join(EDGE_TYPES)}; one name takes node or hidden. "
             "If the column means something else, rename it."
         )
-
-
-def _cell(name: str) -> str:
-    return f"'{name}" if FORMULA.match(name) else name
-
-
-def _name(cell: str) -> str:
-    return cell.removeprefix("'") if FORMULA.match(cell) else cell

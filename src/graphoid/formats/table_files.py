@@ -10,7 +10,7 @@ import polars as pl
 from graphoid.core._runtime.forks import require_working_polars
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike, check_output, writing
-from graphoid.formats.edge_list import FORMULA
+from graphoid.core.formulas import FORMULA
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 _CELLS_PER_WRITE = 1 << 22  # Python does the writing, since polars drops the cause of a failure

@@ -160,7 +160,8 @@ class GraphSolver:
             self.budget.spend(50 + self._sat.nof_vars() // 8)
             before = self._sat.accum_stats()["propagations"]
             self._sat.conf_budget(_CONFLICTS_PER_CALL)
-            found: bool | None = self._sat.solve_limited(assumptions=list(demands))
+            # Unless it expects an interrupt, the solver turns Ctrl-C into an error of its own.
+            found: bool | None = self._sat.solve_limited(list(demands), expect_interrupt=True)
             self.budget.spend((self._sat.accum_stats()["propagations"] - before) // 3)
             if found is not None:
                 return found

@@ -12,8 +12,10 @@ from typing import IO
 import numpy as np
 import polars as pl
 
+from graphoid.core._runtime.forks import require_working_polars
 from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import InputError, LimitError
+from graphoid.core.formulas import unguarded
 from graphoid.tables.batches import Batch
 from graphoid.tables.io.layout import Layout, footer_length
 from graphoid.tables.io.polars_frames import frame_cells
@@ -92,6 +94,7 @@ class Delimited:
         return self.file.unchanged(self._batches())
 
     def _batches(self) -> Iterator[Batch]:
+        require_working_polars()
         layout, label, size = self.layout, self.file.label, self.file.size
         header = [layout.names[at] for at in self.wanted] if layout.has_header else None
         with self.file.text(self.encoding) as (stream, raw):
@@ -105,6 +108,8 @@ class Delimited:
                 if self.wanted != tuple(range(self._width)):
                     frame = frame[:, list(self.wanted)]
                 cells, words = frame_cells(frame, self.spellings)
+                for spelt in words.values():
+                    spelt.update({value: unguarded(word) for value, word in spelt.items()})
                 numeric.difference_update(self.wanted[at] for at in words)
                 batch = Batch(cells, words, f"{label}, line", range(line, line + len(cells)))
                 yield from without_filler(batch, header).split()

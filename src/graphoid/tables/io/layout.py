@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from graphoid.core.errors import InputError
+from graphoid.core.formulas import unguarded
 from graphoid.core.notes import Note
 from graphoid.tables.batches import numbered_names
 from graphoid.tables.io.records import Record, ragged

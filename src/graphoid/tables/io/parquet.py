@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from graphoid.core._runtime.forks import require_working_polars
 from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed
@@ -49,6 +50,7 @@ def open_parquet(file: File, request: Request, select: Select) -> Source:
 
 @contextmanager
 def _scanning(file: File) -> Iterator[pl.LazyFrame]:
+    require_working_polars()
     try:
         scan = pl.scan_parquet(file.content, glob=False, hive_partitioning=False)
         yield plain_types(scan, _from_pandas(file))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from graphoid.core._runtime.forks import require_working_polars
 from graphoid.core.errors import InputError
 from graphoid.tables.batches import HUGE, Declared, Source, Words, held_source
 from graphoid.tables.request import Request
@@ -22,6 +23,7 @@ _PERIODS = {"Y": "y", "A": "y", "Q": "q", "M": "mo", "W": "w", "min": "m", "T": 
 
 def open_polars(data: Any, request: Request) -> Source:
     """Open a polars frame, lazy or not, or anything that offers Arrow's stream interface."""
+    require_working_polars()
     arrow = hasattr(data, "itercolumns")
     orders, pandas = (arrow_orders(data), data.schema.pandas_metadata) if arrow else ({}, None)
     if not isinstance(data, pl.DataFrame | pl.LazyFrame):

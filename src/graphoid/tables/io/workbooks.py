@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
+from graphoid.core._runtime.forks import require_working_polars
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
@@ -55,6 +56,7 @@ def _records(frame: pl.DataFrame) -> list[Record]:
 def _load(file: File, request: Request) -> tuple[pl.DataFrame, tuple[Note, ...]]:
     import fastexcel
 
+    require_working_polars()
     try:
         book = fastexcel.read_excel(compacted(file))
 
