@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -105,3 +107,13 @@ def test_a_statement_must_stand_alone(text):
 )
 def test_what_editors_do_to_a_line_changes_nothing(text):
     assert Knowledge.parse(text).matched(["bär", "b"]).required == (("bär", "b"),)
+
+
+@pytest.mark.parametrize("form", ["{} -> b", '"{}" -> b'])
+def test_a_long_word_takes_little_memory(form):
+    text = form.format("a." * 100_000 + "a")
+    tracemalloc.start()
+    lines = list(parse_lines(text))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (len(lines), peak < 10 * len(text)) == (1, True)

@@ -147,6 +147,13 @@ def test_a_selection_variable_is_never_ignored_in_silence(text, cli, tmp_path):
     (path := tmp_path / "graph.txt").write_text(text)
     asked = cli("query", path, "a _||_ b")
     assert (asked.status, "seen as selected" in asked.err) == (2, True)
+    (table := tmp_path / "t.csv").write_text("a,b,seen\n" + "0,1,1\n1,0,1\n1,1,0\n0,0,0\n" * 30)
+    for command in ("whatif", path, table), ("effect", table, "a", "b", "--graph", path):
+        asked = cli(*command)
+        assert (asked.status, "seen as selected" in asked.err) == (2, True)
+    converted = cli("convert", path, "--to", "text")
+    assert (converted.status, converted.err.count("\n")) == (0, 1)
+    assert converted.err.startswith("graphoid: The file marks seen as selected")
 
 
 @pytest.mark.parametrize(

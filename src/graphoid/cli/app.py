@@ -7,15 +7,17 @@ Each command lives in the module of its name. It imports the library inside its 
 import errno
 import shlex
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
+from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter, UnusedCliTokensError
 
 from graphoid import __version__
 from graphoid.cli.status import Status
-from graphoid.core.errors import GraphoidError, Undetermined, visible
+from graphoid.core.errors import GraphoidError, GraphoidWarning, Undetermined, visible
 
 COMMANDS = (
     "learn",
@@ -54,7 +56,8 @@ def _app(arguments: Sequence[str]) -> App:
 def run(arguments: Sequence[str]) -> int:
     """Run one command, and return its exit status."""
     try:
-        status = _app(arguments)(arguments, exit_on_error=False, print_error=False)
+        with _plain_warnings():
+            status = _app(arguments)(arguments, exit_on_error=False, print_error=False)
         print(end="", flush=True)  # an answer that cannot be delivered is no answer
     except UnusedCliTokensError as error:
         return _refuse(
@@ -75,7 +78,24 @@ def run(arguments: Sequence[str]) -> int:
     return int(status or Status.YES)
 
 
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Show the library's warnings as messages, without a place in its source."""
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, *rest: Any) -> None:
+        _say(message) if isinstance(message, GraphoidWarning) else usual(message, *rest)
+
+    with warnings.catch_warnings(action="default", category=GraphoidWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+
+
 def _refuse(reason: object, status: Status = Status.BAD_INPUT) -> Status:
-    with suppress(OSError):  # the status still tells
-        print(f"graphoid: {visible(str(reason))}", file=sys.stderr)
+    _say(reason)
     return status
+
+
+def _say(message: object) -> None:
+    with suppress(OSError):  # the status still tells
+        print(f"graphoid: {visible(str(message))}", file=sys.stderr)

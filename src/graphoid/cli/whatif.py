@@ -55,7 +55,7 @@ def whatif(
     json
         Print one JSON object.
     """
-    from graphoid.analysis.saved import read_saved
+    from graphoid.analysis.saved import read_for_questions
     from graphoid.core._runtime.modes import sized
     from graphoid.core.files import check_output
     from graphoid.networks.files import read_network, write_network
@@ -67,7 +67,7 @@ def whatif(
     if data:
         from graphoid.networks.fitting import fit_network
 
-        model = fit_network(read_saved(network), data, seed=seed, **table.arguments())
+        model = fit_network(read_for_questions(network), data, seed=seed, **table.arguments())
     elif table.arguments():
         raise InputError("The table's options need a table. Name one after the graph.")
     else:

@@ -32,6 +32,10 @@ class Undetermined(GraphoidError):
     """A dependency model cannot answer: an expert does not know, or nothing can be tested."""
 
 
+class GraphoidWarning(UserWarning):
+    """The base of every warning whose message is meant for the user."""
+
+
 @contextmanager
 def located(place: object) -> Iterator[None]:
     """Put ``place``, such as a file or a line, before the message of an input error."""

@@ -20,8 +20,8 @@ from graphoid.core.lines import (
 from graphoid.core.statement import Statement
 
 _OPENS_NAME = r"""[\w"“„'‘{∅]"""
-_BARE = re.compile(r"(?:(?!_\|\|?_)[\w.*\u0300-\u036f])+")  # macOS may save an accent apart
-_JSON = re.compile(r'"(?:[^"\\]|\\.)*"')
+_BARE = re.compile(r"(?:(?!_\|\|?_)[\w.*\u0300-\u036f])++")  # macOS may save an accent apart
+_JSON = re.compile(r'"(?:[^"\\]|\\.)*+"')
 _OTHER_QUOTES = re.compile(r"[“„]([^“”\"]*)[“”\"]|['‘]([^'’]*)['’]")
 _NOT = re.compile(rf"(?:not\b(?!\*)|¬)(?=\s*(?:{_OPENS_NAME}|\*))(?!\s*_\|\|?_)", re.IGNORECASE)
 _ANYTHING_CAUSES = re.compile(r"\*\s*(?:[-—–]+>|→)")

@@ -11,7 +11,7 @@ from graphoid.core.errors import InputError
 T = TypeVar("T")
 Names: TypeAlias = str | Iterable[str]
 
-_BARE = re.compile(r"\w+(?:\.\w+)*")
+_BARE = re.compile(r"\w++(?:\.\w++)*+")
 _KEYWORDS = frozenset({"not", "tiers", "nodes", "hidden", "kind", "complete"})
 
 

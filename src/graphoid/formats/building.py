@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from html.entities import name2codepoint
 
-from graphoid.core.errors import InputError, LimitError
+from graphoid.core.errors import GraphoidWarning, InputError, LimitError
 from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.graphs.graph import ARROW, CIRCLE, TAIL, Edge, Graph, Mark
@@ -38,7 +38,7 @@ _SERIAL = re.compile(r"n?\d+")
 _HOLDS_ALL = "JSON and the text form hold every graph."
 
 
-class GraphFileWarning(UserWarning):
+class GraphFileWarning(GraphoidWarning):
     """A file says something that the graph read from it does not keep."""
 
 

@@ -41,6 +41,8 @@ def to_document(graph: Graph) -> dict[str, Any]:
 
 def from_document(document: Mapping[str, Any]) -> Draft:
     """The graph that the keys describe."""
+    if document.get("kind") == "network":
+        return _of_network(document.get("variables"))
     edges: list[Edge] = []
     for key, marks in EDGE_TYPES.items():
         pairs = document.get(key, [])
@@ -53,6 +55,27 @@ def from_document(document: Mapping[str, Any]) -> Draft:
         raise InputError('"nodes" and "hidden" must be lists of names.')
     require_room(len(nodes or []) + len(hidden), "nodes")
     return Draft(edges, nodes or [], hidden, str(kind) if kind else None)
+
+
+def _of_network(records: Any) -> Draft:
+    """The DAG of a saved network, as BIF gives it too."""
+    if not isinstance(records, list) or not all(
+        isinstance(each, dict)
+        and _are_names([each.get("name")])
+        and _are_names(each.get("parents"))
+        for each in records
+    ):
+        raise InputError('Each of a network\'s "variables" must have a "name" and "parents".')
+    if any(each.get("unsure") for each in records):
+        raise InputError(
+            "This network assumes directions that its graph left open, so its arrows would claim "
+            "more than is known. Use the graph or the result that it was fitted to, or ask the "
+            "network with `graphoid whatif` or read_network."
+        )
+    require_room(len(records), "nodes")
+    require_room(sum(len(each["parents"]) for each in records), "edges")
+    edges = [Edge(parent, each["name"]) for each in records for parent in each["parents"]]
+    return Draft(edges, [each["name"] for each in records], kind="dag")
 
 
 def load(text: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 
+from graphoid.core.errors import GraphoidWarning
 from graphoid.core.names import first_few, quote
 from graphoid.core.notes import Note
 from graphoid.graphs.dag import Dag
@@ -12,7 +13,7 @@ from graphoid.graphs.walks import reachable
 UNSURE = "unsure-arrow"
 
 
-class UnsureArrowWarning(UserWarning):
+class UnsureArrowWarning(GraphoidWarning):
     """The answer to a ``do`` rests on an arrow whose direction the data did not settle."""
 
 

@@ -9,12 +9,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from graphoid.tables.table import Cells
+from graphoid.tables.table import Cells, Positions
 from graphoid.tables.typing.facts import Facts
+from graphoid.tables.typing.profile import distinct
 from graphoid.tables.typing.roles import MANY_LEVELS, Role, could_be_codes, is_bell
 
 _CLEAR = 6.0  # standard deviations of a chi-square, which chance passes for few pairs in 100,000
 _ROUGH = 0.35  # of a dependence: a step or a season has under 0.2 between neighbours, and codes 1
+_FEW_VALUES = 24  # up to here, a product with indicators is quicker than sorting the rows
 _MOST_WORK = 10**8  # doubtful columns times rows times partners, which takes under a second
 
 
@@ -53,9 +55,10 @@ def _observed(column: Cells, facts: Facts | None) -> Cells:
 def _halves(column: Cells) -> Cells:
     """Which half of the column each cell is in, standardised, and 0 where it is missing."""
     seen = ~np.isnan(column)
-    middle = np.median(column[seen]) if seen.any() else 0
-    upper = column > middle if (column > middle).any() else column >= middle
-    share = upper.sum() / max(seen.sum(), 1)
+    count, ordered = np.count_nonzero(seen), np.sort(column)
+    middle = ordered[max(count - 1, 0) // 2]
+    upper = column > middle if ordered[count - 1] > middle else column >= middle
+    share = np.count_nonzero(upper) / max(count, 1)
     halves: Cells = seen * (upper - share) / (np.sqrt(share * (1 - share)) or 1)
     return halves
 
@@ -64,15 +67,22 @@ def _dependences(
     column: Cells, halves: NDArray[np.float32], others: NDArray[np.bool_]
 ) -> tuple[int, int]:
     """How many others clearly depend on the column: roughly from value to value, and smoothly."""
-    order = np.argsort(column)[: np.count_nonzero(~np.isnan(column))]
-    _, starts, rows = np.unique(column[order], return_index=True, return_counts=True)
+    rows, sums = _sums_by_value(column, halves)
     if len(rows) < 2:
         return 0, 0
-    sums = np.add.reduceat(halves[order], starts)[:, others]
+    sums = sums[:, others]
     means, freedom = sums / rows[:, None], len(rows) - 1
     # Two chi-squares beyond their degrees of freedom: among all values, and between neighbours.
-    whole = (sums * means).sum(axis=0) - sums.sum(axis=0) ** 2 / len(order) - freedom
+    whole = (sums * means).sum(axis=0) - sums.sum(axis=0) ** 2 / rows.sum() - freedom
     steps = (1 / (1 / rows[1:] + 1 / rows[:-1])) @ np.diff(means, axis=0) ** 2 - freedom
     clear, uneven = whole > _CLEAR * np.sqrt(2 * freedom), steps > _ROUGH * whole
     rough = clear & uneven & (steps > _CLEAR / 2 * np.sqrt(3 * freedom))
     return int(rough.sum()), int((clear & ~uneven).sum())
+
+
+def _sums_by_value(column: Cells, halves: NDArray[np.float32]) -> tuple[Positions, Cells]:
+    """For each of the column's values, from the lowest: its rows, and their sum of ``halves``."""
+    values, rows = distinct(column)
+    if len(values) <= _FEW_VALUES:
+        return rows, (column == values[:, None]).astype(np.float32) @ halves
+    return rows, np.add.reduceat(halves[np.argsort(column)[: rows.sum()]], rows.cumsum() - rows)

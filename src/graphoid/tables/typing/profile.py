@@ -122,7 +122,7 @@ class Profile:
 
     def _tally(self, batch: Batch, at: int) -> Tally:
         column = batch.cells[:, at]
-        values, counts = _distinct(column[column >= WORD] if self.measured[at] else column)
+        values, counts = distinct(column[column >= WORD] if self.measured[at] else column)
         if batch.counts is not None:
             seen = np.isin(column, values)
             counts = np.bincount(values.searchsorted(column[seen]), batch.counts[seen]).astype(int)
@@ -156,7 +156,7 @@ def _counter(values: Cells, counts: NDArray[np.intp]) -> Counter[float]:
     return Counter(dict(zip(values.tolist(), counts.tolist(), strict=True)))
 
 
-def _distinct(column: Cells) -> tuple[Cells, NDArray[np.intp]]:
+def distinct(column: Cells) -> tuple[Cells, NDArray[np.intp]]:
     """The sorted distinct values other than NaN, and how often each occurs."""
     ordered = np.sort(column)
     ordered = ordered[: ordered.searchsorted(np.nan)]

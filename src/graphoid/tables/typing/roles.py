@@ -242,9 +242,11 @@ def is_bell(facts: Facts) -> bool:
     if not facts.tally.numbers or facts.span > _GAPS**2 * facts.distinct:
         return False
     counts = _histogram(facts)
+    if _FADED * counts[-1] >= max(counts):
+        return False
     roots = np.sqrt([0, *counts, 0])  # the root of a count has noise of 1/2, whatever its size
     zigzag = np.abs(np.diff(roots)).sum() - 2 * roots.max()
     single = zigzag < _ZIGZAG * len(counts)
     # A preference for round numbers zigzags more, but neighbours still differ less than any two.
     smooth = len(counts) > FEW_LEVELS and np.diff(roots[1:-1]).var() < roots[1:-1].var() / 2
-    return bool(_FADED * counts[-1] < max(counts) and (single or smooth))
+    return bool(single or smooth)
