@@ -63,7 +63,7 @@ def test_bad_input(arguments, message, cli):
 def test_a_saved_network_is_a_graph_unless_its_arrows_are_unsure(cli):
     assert gd.read_graph("wet.json") == gd.Dag([("a=b", "wet")], ["odd"])
     assert cli("query", "wet.json", "odd _||_ wet").status == 0
-    unsure = gd.fit_network(gd.parse_graph("pay -- spend"), clinic().sample(200))
+    unsure = gd.fit_network(gd.Pattern(undirected=[("pay", "spend")]), clinic().sample(200))
     gd.write_network(unsure, "unsure.json")
     with pytest.raises(gd.InputError, match="assumes directions"):
         gd.read_graph("unsure.json")

@@ -11,7 +11,8 @@ from typing import Self
 import numpy as np
 
 from graphoid.core._runtime.threads import share_out
-from graphoid.tables.table import Cells, Part, Table
+from graphoid.tables.coding import repeated
+from graphoid.tables.table import Cells, Part, Positions, Table
 
 
 def _drawn(cells: Cells, count: int, rng: np.random.Generator) -> Cells:
@@ -20,7 +21,7 @@ def _drawn(cells: Cells, count: int, rng: np.random.Generator) -> Cells:
 
 
 def _chunk_sizes(part: Part) -> list[int]:
-    return [len(chunk) for chunk in part.chunks()]
+    return [len(cells) if times is None else int(times.sum()) for cells, times in part.counted()]
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,16 @@ class _Thinned:
     counts: Sequence[int]
     seed: int
 
-    def chunks(self) -> Iterator[Cells]:
+    def counted(self) -> Iterator[tuple[Cells, Positions | None]]:
         rng = np.random.default_rng(self.seed)
-        for chunk, count in zip(self.part.chunks(), self.counts, strict=True):
-            yield _drawn(chunk, count, rng)
+        for (cells, times), count in zip(self.part.counted(), self.counts, strict=True):
+            if times is None:
+                yield _drawn(cells, count, rng), None
+            else:
+                yield cells, rng.multivariate_hypergeometric(times, count)
+
+    def chunks(self) -> Iterator[Cells]:
+        return repeated(self)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from graphoid.tables.batches import WORD, Piece, batch_rows
-from graphoid.tables.table import Cells, Positions
+from graphoid.tables.table import Cells, Part, Positions
 from graphoid.tables.typing.kinds import Typing
 
 
@@ -48,10 +48,7 @@ class Coding:
 
 @dataclass(frozen=True)
 class CodedPart:
-    """A piece of the source, as a part of the table.
-
-    ``counted`` gives the rows of a table with counts once each, and ``chunks`` repeats them.
-    """
+    """A piece of the source, as a part of the table."""
 
     piece: Piece
     coding: Coding
@@ -61,12 +58,15 @@ class CodedPart:
             yield self.coding.apply(batch.cells), batch.counts
 
     def chunks(self) -> Iterator[Cells]:
-        for cells, counts in self.counted():
-            if counts is None:
-                yield cells
-                continue
-            ends, step = counts.cumsum(), batch_rows(cells.shape[1])
-            for start in range(0, ends[-1], step):
-                yield np.repeat(
-                    cells.T, np.diff(ends.clip(start, start + step), prepend=start), 1
-                ).T
+        return repeated(self)
+
+
+def repeated(part: Part) -> Iterator[Cells]:
+    """A part's chunks, with each row as many times as its count says."""
+    for cells, counts in part.counted():
+        if counts is None:
+            yield cells
+            continue
+        ends, step = counts.cumsum(), batch_rows(cells.shape[1])
+        for start in range(0, ends[-1], step):
+            yield np.repeat(cells.T, np.diff(ends.clip(start, start + step), prepend=start), 1).T

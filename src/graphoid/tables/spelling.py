@@ -12,6 +12,7 @@ from typing import Literal
 
 import numpy as np
 
+from graphoid.core.formulas import unguarded
 from graphoid.tables.batches import HUGE, WORD, Words
 from graphoid.tables.request import MAX_LEVELS, Request
 from graphoid.tables.table import Cells
@@ -43,7 +44,6 @@ _GROUPED = {
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(?:[.'’\s]\d{3})+(?:,\d*)?"),
 }
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,16}")
-_GUARDED = re.compile(r"'+[=+\-@\s]")
 _DOUBTFUL = re.compile(r"[-+]?\d{1,3},\d{3}")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[ap]m)?\s?(?:z|utc|[-+]\d\d:?\d*)?"
@@ -155,11 +155,6 @@ def spelling_of(name: str, request: Request, decimal: str | None) -> Spelling:
 def spellings(names: Sequence[str], request: Request, decimal: str | None) -> tuple[Spelling, ...]:
     """How to read the text of each named column."""
     return tuple(spelling_of(name, request, decimal) for name in names)
-
-
-def unguarded(text: str) -> str:
-    """Take off the apostrophe that keeps a spreadsheet from running a text such as ``=1+1``."""
-    return text[1:] if _GUARDED.match(text) else text
 
 
 def shown(number: float) -> str:

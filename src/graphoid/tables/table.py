@@ -39,6 +39,9 @@ class Part(Protocol):
     def chunks(self) -> Iterator[Cells]:
         """Read the share from its start. A chunk may be a view of the caller's own array."""
 
+    def counted(self) -> Iterator[tuple[Cells, Positions | None]]:
+        """The same rows, but one that came with a count is given once, with that count."""
+
 
 @dataclass(frozen=True, eq=False)
 class Design:

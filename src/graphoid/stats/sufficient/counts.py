@@ -9,9 +9,9 @@ import numpy as np
 from graphoid.core._runtime.kernels import Floats, Ints, lean_kernel
 from graphoid.core._runtime.memory import lasting_zeros
 from graphoid.core._runtime.progress import announce
-from graphoid.core._runtime.threads import thread_count, thread_map
+from graphoid.core._runtime.threads import share_out, thread_count, thread_map
 from graphoid.stats.preprocess.scale import Scale
-from graphoid.stats.sufficient.summary import Counts
+from graphoid.stats.sufficient.summary import NO_COUNTS, Counts
 from graphoid.tables.table import Part, Table
 
 _MOST_CODES = 200_000_000  # cells kept as codes beside the bit sets
@@ -104,6 +104,28 @@ def _pack_parts(table: Table, scale: Scale, levels: Ints, executor: Executor | N
     return summary._replace(complete=complete)
 
 
+def _coded_with_counts(scale: Scale, levels: Ints, part: Part) -> list[tuple[Ints, Ints | None]]:
+    return [
+        (
+            np.where(levels[:, None], np.nan_to_num(scale.apply(cells), nan=-1), 0).astype(
+                np.int16
+            ),
+            times,
+        )
+        for cells, times in part.counted()
+    ]
+
+
+def _pack_counted(table: Table, scale: Scale, levels: Ints, executor: Executor | None) -> Counts:
+    """Keep each row once, with its count."""
+    parts = share_out(partial(_coded_with_counts, scale, levels), table.parts, executor)
+    codes, times = map(np.hstack, zip(*(chunk for part in parts for chunk in part), strict=True))
+    blocks, complete = np.cumsum([0, *levels.tolist()]), bool(codes.min() >= 0)
+    return Counts(
+        NO_COUNTS.bits, codes, blocks, float(table.rows), complete, times.astype(np.int32)
+    )
+
+
 def merged_counts(values: Floats, groups: Sequence[Sequence[int]], most: int) -> Counts:
     """A summary with one variable for each group, whose levels are the combinations that occur.
 
@@ -133,5 +155,5 @@ def count_table(
 ) -> Counts:
     """Pack the sample if it has every row, and otherwise the table's parts."""
     if table.rows > len(table.sample):
-        return _pack_parts(table, scale, levels, executor)
+        return (_pack_counted if table.counted else _pack_parts)(table, scale, levels, executor)
     return pack([values], levels, table.rows)

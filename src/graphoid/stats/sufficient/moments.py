@@ -4,7 +4,7 @@ EM uses every observed cell. It assumes that cells are missing at random: whethe
 may depend on the row's observed cells, but not on the missing value itself.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from graphoid.stats.preprocess.scale import Scale
 from graphoid.stats.sufficient.columns import TILE, gram_matrix
 from graphoid.stats.sufficient.summary import Moments
 from graphoid.stats.sufficient.terms import Terms
-from graphoid.tables.table import Part, Table
+from graphoid.tables.table import Cells, Part, Table
 
 MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
 _PASSES, _PASSES_OVER_PARTS = 40, 6  # the parts begin where the sample ended, and are slow to read
@@ -55,6 +55,13 @@ class Totals:
             self.sums + other.sums,
             self.gram,
             self.together + other.together,
+        )
+
+    def __mul__(self, times: int) -> "Totals":
+        if times == 1:
+            return self
+        return Totals(
+            self.rows * times, self.sums * times, self.gram * times, self.together * times
         )
 
     def covariance(self) -> Floats:
@@ -142,22 +149,36 @@ class _Step(NamedTuple):
     guess: Guess | None
     first: bool
 
-    def over(self, chunks: Iterable[Floats]) -> tuple[Totals, Totals]:
-        """The totals that are settled, and those that depend on the guess."""
+    def over(self, chunks: Iterable[tuple[Floats, int]]) -> tuple[Totals, Totals]:
+        """The totals that are settled, and those that depend on the guess.
+
+        Each chunk comes with the number of times that it occurs.
+        """
         settled = guessed = _NOTHING
-        for values in chunks:
+        for values, times in chunks:
             if self.guess and (incomplete := np.isnan(values.sum(axis=0))).any():
-                guessed += _filled_totals(
-                    self.terms, self.guess, np.compress(incomplete, values, axis=1)
-                )
+                rows = np.compress(incomplete, values, axis=1)
+                guessed += _filled_totals(self.terms, self.guess, rows) * times
                 values = np.compress(~incomplete, values, axis=1)
             if self.first and values.size:
-                settled += _pairwise_totals(self.terms, values)
+                settled += _pairwise_totals(self.terms, values) * times
         return settled, guessed
 
     def over_part(self, scale: Scale, part: Part) -> tuple[Totals, Totals]:
         """The same for a part of the table, wherever it lies."""
-        return self.over(map(scale.apply, filter(len, part.chunks())))
+        return self.over(
+            (scale.apply(cells), times) for cells, times in _layers(part) if len(cells)
+        )
+
+
+def _layers(part: Part) -> Iterator[tuple[Cells, int]]:
+    """A part's chunks, and how often each occurs. Counts are split into powers of two."""
+    for cells, counts in part.counted():
+        if counts is None:
+            yield cells, 1
+        else:
+            for bit in range(int(counts.max()).bit_length()):
+                yield np.compress(counts >> bit & 1 > 0, cells.T, axis=1).T, 1 << bit
 
 
 def _first_guess(terms: Terms, values: Floats) -> Guess:
@@ -242,7 +263,7 @@ def summarise_table(
         announce("Filling in missing cells")
         guess = _first_guess(terms, values)
     totals, covariance = _maximise(
-        lambda step: [step.over([values])], _Step(terms, guess, True), _PASSES
+        lambda step: [step.over([(values, 1)])], _Step(terms, guess, True), _PASSES
     )
     if table.rows > len(table.sample):
         announce("Summarising the rows")
@@ -279,7 +300,7 @@ def drawn_columns(values: Floats, terms: Terms, rng: np.random.Generator) -> Flo
     leaves unknown (Matheron's rule).
     """
     first = _Step(terms, _first_guess(terms, values), True)
-    totals, covariance = _maximise(lambda step: [step.over([values])], first, _PASSES)
+    totals, covariance = _maximise(lambda step: [step.over([(values, 1)])], first, _PASSES)
     guess = _guess(totals.sums / totals.rows, covariance, totals.rows)
     root = np.linalg.cholesky(np.linalg.inv(guess.precision))
     simulated = root @ rng.standard_normal((len(root), values.shape[1]))

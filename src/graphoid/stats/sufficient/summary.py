@@ -28,7 +28,7 @@ class Counts(NamedTuple):
 
     Variable v owns the bit sets ``bits[blocks[v]:blocks[v + 1]]``, and an amount owns none. A
     missing cell is in no set, and has code -1. ``codes`` has no rows where they would take too much
-    memory.
+    memory. Rows that came with counts have no bit sets, and each stands for so many ``times``.
     """
 
     bits: Ints
@@ -36,6 +36,7 @@ class Counts(NamedTuple):
     blocks: Ints
     rows: float
     complete: bool  # whether no cell is missing
+    times: Ints = np.zeros(0, np.int32)
 
 
 NO_COUNTS = Counts(

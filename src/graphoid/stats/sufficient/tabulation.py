@@ -86,7 +86,7 @@ def _count_rows(summary: Counts, tally: Tally, given: Ints, child: int, table: I
                 cells[i] = cells[i] * size + codes[i] if codes[i] >= 0 and cells[i] >= 0 else -1
         for i in range(width):
             if cells[i] >= 0:
-                table[cells[i]] += 1
+                table[cells[i]] += summary.times[first + i] if len(summary.times) else 1
     return float(rows * (0.7 + len(given) / 10))
 
 

@@ -15,7 +15,6 @@ import polars as pl
 from graphoid.core._runtime.forks import require_working_polars
 from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import InputError, LimitError
-from graphoid.core.formulas import unguarded
 from graphoid.tables.batches import Batch
 from graphoid.tables.io.layout import Layout, footer_length
 from graphoid.tables.io.polars_frames import frame_cells
@@ -108,8 +107,6 @@ class Delimited:
                 if self.wanted != tuple(range(self._width)):
                     frame = frame[:, list(self.wanted)]
                 cells, words = frame_cells(frame, self.spellings)
-                for spelt in words.values():
-                    spelt.update({value: unguarded(word) for value, word in spelt.items()})
                 numeric.difference_update(self.wanted[at] for at in words)
                 batch = Batch(cells, words, f"{label}, line", range(line, line + len(cells)))
                 yield from without_filler(batch, header).split()

@@ -12,7 +12,7 @@ from graphoid.core.notes import Note
 from graphoid.tables.batches import numbered_names
 from graphoid.tables.io.records import Record, ragged
 from graphoid.tables.request import Request, option
-from graphoid.tables.spelling import NUMBER_MARKERS, is_number, parse_number, unguarded
+from graphoid.tables.spelling import NUMBER_MARKERS, is_number, parse_number
 
 # A layout shows in a corner of the table, so no more than these are looked at.
 _LOOKED_AT = 60  # columns, to judge what a row is

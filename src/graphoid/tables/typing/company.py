@@ -55,7 +55,7 @@ def _observed(column: Cells, facts: Facts | None) -> Cells:
 def _halves(column: Cells) -> Cells:
     """Which half of the column each cell is in, standardised, and 0 where it is missing."""
     seen = ~np.isnan(column)
-    count, ordered = np.count_nonzero(seen), np.sort(column)
+    count, ordered = int(np.count_nonzero(seen)), np.sort(column)
     middle = ordered[max(count - 1, 0) // 2]
     upper = column > middle if ordered[count - 1] > middle else column >= middle
     share = np.count_nonzero(upper) / max(count, 1)
