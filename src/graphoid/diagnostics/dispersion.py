@@ -17,7 +17,7 @@ from graphoid.graphs.graph import Graph
 from graphoid.stats.citests.deviances import Question, deviances
 from graphoid.stats.sufficient.statistics import Statistics
 
-FEWEST_EFFECTIVE_ROWS = 600  # these show a partial correlation of 0.15, which is no longer faint
+FEWEST_EFFECTIVE_ROWS = 400  # these show a partial correlation of 0.18, which is no longer faint
 _FEWEST_PAIRS, _MOST_PAIRS = 5, 500  # with fewer, one missing edge would pass for many small ones
 _PAIRS_A_CLAIM = 12  # so that a hub's children do not make up all the pairs
 _CAP = 6.0  # times the upper quartile, so that a few missing edges do not raise the mean

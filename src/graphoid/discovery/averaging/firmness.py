@@ -4,7 +4,8 @@ An arrow's probability assumes the model. In a real table, many arrows that are 
 sense point the wrong way: they rest on small differences between graphs, which hidden causes and
 measurement error make as easily as causation does. Two kinds of evidence are harder to fake. One is
 a pattern so coarse that a few hundred rows would show it. The other is step 4 of the Recovery
-Algorithm: two causes that are independent of each other.
+Algorithm: two causes that are independent of each other. Curves are left out, since with skewed
+noise they favour the wrong direction.
 """
 
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from scipy.special import chdtri
 from graphoid.core._runtime.kernels import Ints
 from graphoid.discovery.averaging.posterior import Posterior, posterior_of
 from graphoid.discovery.search.learned import Learned
+from graphoid.discovery.search.ordering import NO_RULES
 from graphoid.stats.citests.deviances import Question, deviances
 from graphoid.stats.sufficient.terms import Terms
 
@@ -25,28 +27,33 @@ Arrow = tuple[int, int]
 _COARSE_ROWS = 200  # with more, a real table's faint dependences begin to turn arrows round
 _MARGIN = 8  # graphs are weighed as if the faint dependences had this many times their variance
 _CONFIDENCE = 0.05  # of the bound on that variance
-_SURE, _LIKELY = 0.9, 0.5  # the probability that an arrow needs alone, and with a witness
-_INDEPENDENT, _RISE = 6.63, 6.0  # a witness's largest χ², and its least rise given the effect
+_SURE, _LIKELY = 0.95, 0.4  # the coarse probability that an arrow needs alone, and with a witness
+_INDEPENDENT, _RISE = 6.63, 3.0  # a witness's largest χ², and its least rise given the effect
+_WIDE = 40  # among more variables, a witness is sought within two links of the effect
 
 
 def firm_arrows(
     learned: Learned, posterior: Posterior, arrows: Sequence[Arrow], rules: Ints, seed: int
 ) -> list[Arrow]:
-    """Those of the arrows that the table settles. ``posterior`` is the one at its effective rows."""
-    if not arrows:
+    """Those of the arrows that the table settles. ``posterior`` is that of its effective rows.
+
+    Knowledge helps only where the model fits. Elsewhere, what Meek's rules derive from it is no
+    better than chance.
+    """
+    if not (arrows := [arrow for arrow in arrows if posterior.of(*arrow)[0] > 0.5]):
         return []
-    score, terms = learned.score, learned.statistics.terms
-    # Curves would tilt the directions.
-    straight = score.statistics.with_terms(
-        Terms(terms.size, terms.levels)
-    )  # curves tilt directions
-    dispersion = max(score.dispersion, score.rows / _trusted_rows(learned))
-    if dispersion > 2 * score.dispersion or len(terms.allowed):
-        coarse = replace(score, statistics=straight, dispersion=dispersion)
-        posterior = posterior_of(Learned(coarse, learned.families), rules, seed)
+    score, terms, trusted = learned.score, learned.statistics.terms, _trusted_rows(learned)
+    straight = replace(
+        score, statistics=score.statistics.with_terms(Terms(terms.size, terms.levels))
+    )
+    dispersion = max(score.dispersion, score.rows / trusted)
+    kept = rules if trusted > _COARSE_ROWS else NO_RULES
+    if dispersion > 2 * score.dispersion or len(terms.allowed) or len(kept) < len(rules):
+        coarse = Learned(replace(straight, dispersion=dispersion), learned.families)
+        posterior = posterior_of(coarse, kept, seed)
     chances = {arrow: posterior.of(*arrow)[0] for arrow in arrows}
     likely = [arrow for arrow in arrows if _LIKELY < chances[arrow] < _SURE]
-    witnessed = _witnessed(Learned(replace(score, statistics=straight), learned.families), likely)
+    witnessed = _witnessed(Learned(straight, learned.families), likely)
     return [arrow for arrow in arrows if chances[arrow] >= _SURE or arrow in witnessed]
 
 
@@ -60,17 +67,26 @@ def _trusted_rows(learned: Learned) -> float:
 
 
 def _witnessed(learned: Learned, arrows: Sequence[Arrow]) -> set[Arrow]:
-    """The arrows a -> c for which some b is independent of a, and dependent on it given c."""
+    """The arrows a -> c for which some b is independent of a, and dependent on it given c.
+
+    An effect inherits its cause's dependences, so c must have at least as many as a.
+    """
     around = [set(family) for family in learned.families]
     for parent, child in learned.edges:
         around[parent].add(child)
     found = set()
     for a, c in arrows:
-        near = around[c].union(*(around[v] for v in around[c])) - {a, c}
-        others = np.array(sorted(near), np.int64)
-        tests = deviances(learned.statistics, [Question(a, [], others), Question(a, [c], others)])
-        alone, given = tests.sizes().reshape(2, -1) / learned.score.dispersion
-        tested = tests.freedom[: len(others)] > 0
-        if (tested & (alone < _INDEPENDENT) & (given - alone > _RISE)).any():
+        near = (
+            around[c].union(*(around[v] for v in around[c]))
+            if len(around) > _WIDE
+            else range(len(around))
+        )
+        others = np.array(sorted(set(near) - {a, c}), np.int64)
+        questions = [Question(a, [], others), Question(a, [c], others), Question(c, [], others)]
+        tests = deviances(learned.statistics, questions)
+        alone, given, with_effect = tests.sizes().reshape(3, -1) / learned.score.dispersion
+        apart = (alone < _INDEPENDENT) & (tests.freedom[: len(others)] > 0)
+        inherits = np.sum(alone < _INDEPENDENT) >= np.sum(with_effect < _INDEPENDENT)
+        if inherits and (given - alone > _RISE)[apart].any():
             found.add((a, c))
     return found

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb, log
+from typing import Any
 
 import numpy as np
 
@@ -22,9 +23,11 @@ from graphoid.stats.scores.score import FamilyCosts, Score
 Edges = list[tuple[int, int]]
 
 _CHAINS = 2  # always, so that the number of threads changes nothing
-_STEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 12000, 40, 600  # a sweep has a step for each variable
-_BLOCKS, _WARM_UP = 10, 1  # of sweeps. The chain starts at the mode, so it needs little warming.
-_WORK = 2e8  # in about nanoseconds, after which a chain stops at half its length
+# A sweep has a step for each variable, and the chains are compared after each block of sweeps.
+_STEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 1_500, 7, 60
+_BLOCKS, _FEWEST_BLOCKS, _MOST_BLOCKS = 900, 4, 60  # over the variables: wide graphs mix locally
+_AGREED = 0.03  # the root mean square of the chains' differences, at which they stop
+_WORK = 3e8  # in about nanoseconds, after which they stop anyway
 _EXAMINED = 200  # draws that are held against the knowledge that no rule on edges expresses
 
 
@@ -101,17 +104,30 @@ def posterior_of(learned: Learned, rules: Ints, seed: int) -> Posterior:
     start.cost[:] = list(map(FamilyCosts(score).of, range(score.size), learned.families))
     offsets, candidates = OrderSearch(score, rules).near_pairs(start)
     start.place[:] = (start.place + 0.5) / score.size
-    sweeps = int(np.clip(_STEPS // score.size, _FEWEST_SWEEPS, _MOST_SWEEPS)) // _BLOCKS
+    sweeps = int(np.clip(_STEPS // score.size, _FEWEST_SWEEPS, _MOST_SWEEPS))
+    chains = [
+        (
+            score.workspace(score.memo_bits),
+            new_fitter(score, rules),
+            new_walk(offsets, candidates, each),
+            start.copy(),
+        )
+        for each in np.random.default_rng(seed).integers(1 << 62, size=_CHAINS)
+    ]
 
-    def chain(chain_seed: int) -> Ints:
-        workspace, state, blocks = score.workspace(score.memo_bits), start.copy(), list[Ints]()
-        tools = workspace, new_fitter(score, rules), new_walk(offsets, candidates, chain_seed)
-        while len(blocks) < (_BLOCKS if workspace.work[0] < _WORK else _BLOCKS // 2):
-            blocks.append(draws := np.zeros((sweeps, len(candidates)), np.int8))
-            score.run(run_chain, *tools, state, 2 * score.dispersion, draws)
-        return np.vstack(blocks[_WARM_UP:])
+    def block(chain: tuple[Any, ...]) -> Ints:
+        draws = np.zeros((sweeps, len(candidates)), np.int8)
+        score.run(run_chain, *chain, 2 * score.dispersion, draws)
+        return draws
 
-    labels = np.vstack(
-        thread_map(chain, np.random.default_rng(seed).integers(1 << 62, size=_CHAINS))
-    )
-    return Posterior(candidates, np.repeat(np.arange(score.size), np.diff(offsets)), labels)
+    thread_map(block, chains)  # to warm up
+    blocks, gaps = list[Ints](), np.zeros(len(candidates))
+    for done in range(1, 1 + int(np.clip(_BLOCKS // score.size, _FEWEST_BLOCKS, _MOST_BLOCKS))):
+        one, other = thread_map(block, chains)
+        blocks += one, other
+        gaps += (one == COMPELLED).mean(axis=0) - (other == COMPELLED).mean(axis=0)
+        agreed = np.square(gaps / done).sum() <= _AGREED**2 * len(learned.edges)
+        if done >= _FEWEST_BLOCKS and (agreed or chains[0][0].work[0] > _WORK):
+            break
+    children = np.repeat(np.arange(score.size), np.diff(offsets))
+    return Posterior(candidates, children, np.vstack(blocks))

@@ -4,7 +4,8 @@ The rows that are complete mislead when being missing depends on a variable's ow
 them is conditioning on that effect.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,9 +14,12 @@ from graphoid.stats.sufficient.moments import MOST_MODELLED, drawn_columns
 from graphoid.stats.sufficient.terms import Terms
 
 _SWEEPS = 6  # each closes most of the gap that is left, unless nearly all cells are missing
-_BINS = 5  # of an amount, which keep nine tenths of what it says about a category
 _MOST_CELLS = 1 << 16  # a larger table is too sparse to draw from
 _PRIOR_ROWS = 0.25  # in each stratum, so that no level is impossible
+_LEAST_VARIANCE = 1e-6  # so that an amount which the categories fix has a density
+
+# A factor of the likelihood: its log for each level of a variable, in some rows.
+_Factor: TypeAlias = Callable[[int, Ints], Floats]
 
 
 def drawn_amounts(values: Floats, terms: Terms, amounts: int, rng: np.random.Generator) -> Floats:
@@ -35,51 +39,96 @@ def drawn_categories(
 ) -> Floats:
     """Draw each category that ``values`` lacks given the rest of its row, by Gibbs sampling.
 
-    The graph's tables are counted again after each sweep, beginning from ``start``.
+    The graph's conditional Gaussian model is fitted again after each sweep, from ``start`` on.
     """
     missing = {
         v: rows
         for v in np.flatnonzero(levels).tolist()
-        if 0 < len(rows := np.flatnonzero(np.isnan(values[v]))) < values.shape[1]
+        if len(rows := np.flatnonzero(np.isnan(values[v])))
     }
-    sizes = np.where(levels, levels, _BINS)
-    codes = np.array([_codes(row, count, rng) for row, count in zip(start, levels, strict=True)])
-    families = [[*some, child] for child, some in enumerate(parents)]
-    families = [f if np.prod(sizes[f], dtype=float) <= _MOST_CELLS else f[-1:] for f in families]
-    families = [family for family in families if not missing.keys().isdisjoint(family)]
-    memberships: dict[int, list[int]] = {v: [] for v in missing}
-    for at, family in enumerate(families):
-        for member in missing.keys() & family:
-            memberships[member].append(at)
-
-    for _ in range(_SWEEPS):
-        tables = [_log_chances(codes[family], sizes[family].tolist()) for family in families]
-        for v, rows in missing.items():
-            each_level = np.arange(levels[v])[:, None]
-            weights = rng.gumbel(size=(levels[v], len(rows)))
-            for at in memberships[v]:
-                cell = tuple(each_level if m == v else codes[m, rows] for m in families[at])
-                weights += tables[at][cell]
-            codes[v, rows] = weights.argmax(axis=0)
     filled = start.copy()
-    filled[list(missing)] = codes[list(missing)]
+    for v, rows in missing.items():
+        if np.isnan(filled[v, rows[0]]):
+            seen = np.delete(values[v], rows)
+            filled[v, rows] = rng.choice(seen, len(rows)) if len(seen) else 0
+    families = [[*some, child] for child, some in enumerate(parents)]
+    families = [family for family in families if not missing.keys().isdisjoint(family)]
+    for _ in range(_SWEEPS):
+        factors: dict[int, list[_Factor]] = {v: [] for v in missing}
+        for family in families:
+            for members, factor in _factors(filled, levels, family):
+                for v in missing.keys() & members:
+                    factors[v].append(factor)
+        for v, rows in missing.items():
+            weights = rng.gumbel(size=(levels[v], len(rows)))
+            filled[v, rows] = sum((each(v, rows) for each in factors[v]), weights).argmax(axis=0)
     return filled
 
 
-def _codes(row: Floats, levels: int, rng: np.random.Generator) -> Ints:
-    """A category's codes or an amount's bins, with a seen cell in place of each missing one."""
-    blank = np.isnan(row)
-    seen = row[~blank] if not blank.all() else np.zeros(1)
-    row = row.copy()
-    row[blank] = rng.choice(seen, np.count_nonzero(blank))
-    if levels:
-        return row.astype(np.int16)
-    return np.quantile(seen, np.arange(1, _BINS) / _BINS).searchsorted(row).astype(np.int16)
+def _factors(
+    filled: Floats, levels: Ints, family: list[int]
+) -> Iterator[tuple[list[int], _Factor]]:
+    """A family's likelihood, as factors with the categories that each depends on."""
+    categories, amounts = [v for v in family if levels[v]], [v for v in family if not levels[v]]
+    child = family[-1]
+    if not levels[child]:
+        yield categories, _normal_factor(filled, levels, [child], categories, amounts[:-1], 1)
+        return
+    members = categories if levels[categories].prod(dtype=float) <= _MOST_CELLS else [child]
+    yield members, _table_factor(filled, levels, members)
+    if amounts:
+        yield categories, _normal_factor(filled, levels, amounts, categories, [], 1)
+        yield categories[:-1], _normal_factor(filled, levels, amounts, categories[:-1], [], -1)
 
 
-def _log_chances(codes: Ints, shape: Sequence[int]) -> Floats:
-    """A family's smoothed table, with the child on the last axis."""
-    cells = np.ravel_multi_index(tuple(codes), shape)
+def _table_factor(filled: Floats, levels: Ints, members: list[int]) -> _Factor:
+    """The smoothed chances of the last member given the others."""
+    shape = levels[members].tolist()
+    cells = np.ravel_multi_index(tuple(filled[members].astype(np.intp)), shape)
     counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape) + _PRIOR_ROWS / shape[-1]
-    chances: Floats = np.log(counts / counts.sum(axis=-1, keepdims=True))
-    return chances
+    table = np.log(counts / counts.sum(axis=-1, keepdims=True))
+
+    def factor(v: int, rows: Ints) -> Floats:
+        each_level = np.arange(levels[v])[:, None]
+        chances: Floats = table[
+            tuple(each_level if m == v else filled[m, rows].astype(np.intp) for m in members)
+        ]
+        return chances
+
+    return factor
+
+
+def _normal_factor(
+    filled: Floats,
+    levels: Ints,
+    amounts: list[int],
+    categories: list[int],
+    given: list[int],
+    power: int,
+) -> _Factor:
+    """A power of the density of some amounts, given categories and other amounts."""
+
+    def design(rows: Ints | slice) -> Floats:
+        flags = (filled[v, rows] == np.arange(levels[v])[:, None] for v in categories)
+        return np.vstack(
+            [*flags, np.nan_to_num(filled[given][:, rows]), np.ones_like(filled[0, rows])]
+        )
+
+    columns, targets = design(slice(None)), np.nan_to_num(filled[amounts])
+    slopes = np.linalg.solve(
+        columns @ columns.T + _PRIOR_ROWS * np.eye(len(columns)), columns @ targets.T
+    )
+    left = targets - slopes.T @ columns
+    precision = np.linalg.inv(left @ left.T / left.shape[1] + _LEAST_VARIANCE * np.eye(len(left)))
+    starts = dict(zip(categories, np.cumsum([0, *levels[categories]]).tolist(), strict=False))
+
+    def factor(v: int, rows: Ints) -> Floats:
+        shifts = slopes[starts[v] : starts[v] + levels[v]]
+        rest = (
+            targets[:, rows] - slopes.T @ design(rows) + shifts[filled[v, rows].astype(np.intp)].T
+        )
+        pulls = shifts @ precision
+        density: Floats = pulls @ rest - (pulls * shifts).sum(axis=1, keepdims=True) / 2
+        return power * density
+
+    return factor
