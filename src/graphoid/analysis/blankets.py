@@ -9,7 +9,7 @@ from graphoid.analysis.options import Options
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.names import quote, unknown_name
+from graphoid.core.names import listed, quote, unknown_name
 from graphoid.core.notes import Note
 from graphoid.discovery.search.markov_learning import surroundings
 from graphoid.results.evidence import Evidence, signed
@@ -30,6 +30,9 @@ class Blanket:
     members: tuple[str, ...]
     evidence: tuple[Evidence, ...]
     notes: tuple[Note, ...]
+
+    def __repr__(self) -> str:
+        return f"<Blanket of {quote(self.variable)}: {listed(self.members) or 'empty'}>"
 
 
 @single_threaded_blas

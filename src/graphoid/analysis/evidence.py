@@ -82,7 +82,9 @@ def faint_links(
         {(min(pair), max(pair)) for pair in ((names[a], names[b]) for a, b in learned.finer)}
     )
     place = {name: i for i, name in enumerate(dag.order)}
-    left_out = [(a, b) for a, b in pairs if b not in graph.adjacent(a)]
+    violations = learned.findings.fit.violations if pairs else ()
+    serious = {(*each.statement.x, *each.statement.y) for each in violations if each.serious}
+    left_out = [(a, b) for a, b in pairs if b not in graph.adjacent(a) and (a, b) not in serious]
     found = measured(
         learned, left_out, lambda *pair: dag.parents(max(pair, key=place.__getitem__)), knowledge
     )
@@ -103,16 +105,22 @@ def assessed(
     posterior = None if knowledge.complete else _posterior(learned, knowledge, rules, seed)
     arrows = set(graph.directed)
     stated = {(a, b) for a, b in arrows if knowledge.complete or knowledge.forbids(b, a)}
-    unsure = [(index[a], index[b]) for a, b in sorted(arrows - stated) if {a, b} <= index.keys()]
-    shown = firm_arrows(learned, posterior, unsure, rules, seed) if posterior else ()
-    firm = stated.union((names[a], names[b]) for a, b in shown)
+    numbered = [(index[a], index[b]) for a, b in sorted(arrows) if a in index and b in index]
+    found = firm_arrows(learned, posterior, numbered, rules, seed) if posterior else ()
+    shown = {(names[a], names[b]) for a, b in found}
 
     def completed(each: Evidence) -> Evidence:
         pair = each.a, each.b
         shares = Shares(float(pair in arrows), 0.0, float(pair not in arrows), 0.0)
         if posterior and each.a in index and each.b in index:
             shares = Shares(*posterior.of(index[each.a], index[each.b]))
-        return replace(each, probabilities=shares, firm=pair in firm)
+        if graph.kind == "pag" and pair not in arrows:  # DAGs say nothing of hidden causes
+            shares = Shares(0.0, 0.0, 1 - shares.absent, shares.absent)
+        by_knowledge = each.directed_by_knowledge or bool(
+            posterior and pair in stated and pair not in shown
+        )
+        firm = pair in stated or pair in shown
+        return replace(each, probabilities=shares, firm=firm, directed_by_knowledge=by_knowledge)
 
     variants = _variants(learned, graph, posterior) if posterior and graph.kind == "pattern" else ()
     return Assessment(tuple(map(completed, evidence)), variants)

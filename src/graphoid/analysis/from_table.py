@@ -77,7 +77,7 @@ def learn_from_table(
         columns=dataset.columns,
         rows=table.rows,
         settings=settings,
-        sample=table.sample if isinstance(table, Table) else None,
+        sample=dataset.trusted_cells,
         faint=found.faint,
         effective_rows=table.rows / found.dispersion,
     )

@@ -27,6 +27,12 @@ class Comparison:
     different: tuple[tuple[Link, Link], ...]
     same: int
 
+    def __repr__(self) -> str:
+        counts = (
+            f"{len(getattr(self, part)):,} {part}" for part in ("missing", "extra", "different")
+        )
+        return f"<Comparison: SHD {self.shd:,} ({', '.join(counts)}), {self.same:,} the same>"
+
     @property
     def shd(self) -> int:
         """The structural Hamming distance: the number of pairs whose link differs."""

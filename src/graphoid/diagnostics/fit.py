@@ -55,6 +55,10 @@ class Fit:
     optimistic: bool = False
     notes: tuple[Note, ...] = ()
 
+    def __repr__(self) -> str:
+        serious = sum(violation.serious for violation in self.violations)
+        return f"<Fit: holds={self.holds}, {self.tested:,} tested, {serious} seriously violated>"
+
 
 def largest_first(violations: Iterable[Violation]) -> tuple[Violation, ...]:
     """Violations in the order that a fit has them."""

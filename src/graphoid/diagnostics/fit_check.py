@@ -39,6 +39,8 @@ _SHARES: dict[Form, float] = {"linear": 0.7, "categorical": 0.9, "curved": 0.2, 
 _GLARING = 60.0  # a χ² that needs no careful test to be worth a term
 _BLOCK = 128  # claims screened together
 _TESTED_ROWS, _FEWEST_TESTS, _MOST_TESTS = 2_000_000, 60, 1000  # bound the careful tests' time
+_NEAR, _MOST_NEGLIGIBLE = 0.7, 10  # of leads far under the tolerance, a few are enough to show
+_EFFECTIVE, _FEWEST_ROWS = 6, 2000  # times the effective rows: enough to confirm what is serious
 _LARGER = 1.1  # a curve or a product is reported in place of a line only if it is this much larger
 
 
@@ -79,9 +81,16 @@ def examine_claims(
     tested = _pairs(claims, dataset.size)
     ripple = chdtri(1, LEVEL / corrections["linear"]) * (dispersion - 1) / dataset.rows
     tolerance = max(NEGLIGIBLE, float(np.sqrt(ripple)))
+    test = CITest(statistics)
+    if dispersion > 1:
+        small = [lead for lead in leads if lead.effect < _NEAR * tolerance]
+        leads = [lead for lead in leads if lead.effect >= _NEAR * tolerance] + small[
+            :_MOST_NEGLIGIBLE
+        ]
+        test = CITest(statistics, max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.rows / dispersion)))
 
     confirmed, violations, smallest, cut = [], dict[frozenset[int], Violation](), 1.0, False
-    for lead, found, form in _tested(CITest(statistics), leads):
+    for lead, found, form in _tested(test, leads):
         p_value = min(
             1.0, found.p_value * corrections["interaction" if lead.form == "interaction" else form]
         )

@@ -15,22 +15,30 @@ LEADS = 4  # for each claim and form, since the largest few nearly always hold t
 
 
 class Lead(NamedTuple):
-    """``size`` is on the scale of a χ² with one degree of freedom."""
+    """``size`` is on the scale of a χ² with one degree of freedom, in ``rows`` rows."""
 
     size: float
     child: int
     others: tuple[int, ...]
     given: tuple[int, ...]
     form: Form
+    rows: float = 1.0
+
+    @property
+    def effect(self) -> float:
+        """About the size of the partial correlation."""
+        return float(np.sqrt(self.size / self.rows))
 
 
-def leads_from(sizes: Floats, floor: float, claims: Sequence[Claim], form: Form) -> Iterator[Lead]:
+def leads_from(
+    sizes: Floats, floor: float, claims: Sequence[Claim], form: Form, rows: int
+) -> Iterator[Lead]:
     """The largest few sizes above the floor in each claim's row."""
     for row in np.flatnonzero(sizes.max(axis=1) > floor).tolist():
         child, given, _ = claims[row]
         for other in np.argsort(-sizes[row], kind="stable")[:LEADS].tolist():
             if sizes[row, other] > floor:
-                yield Lead(float(sizes[row, other]), child, (other,), tuple(given), form)
+                yield Lead(float(sizes[row, other]), child, (other,), tuple(given), form, rows)
 
 
 def summary_leads(
@@ -42,4 +50,4 @@ def summary_leads(
     sizes[masks] = found.sizes(floor)
     if not found.freedom.all():
         masks[masks.copy()] = found.freedom > 0
-    return list(leads_from(sizes, floor, claims, "linear"))
+    return list(leads_from(sizes, floor, claims, "linear", statistics.dataset.rows))

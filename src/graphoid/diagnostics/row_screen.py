@@ -128,12 +128,12 @@ class RowScreen:
         found = sum((residuals @ curve.T) ** 2 for curve in self.curves) / residuals.shape[1]
         sizes[:, : self.amounts] = found
         bends = [
-            Lead(float(sizes[row, v]), child, (v,), tuple(given), "curved")
+            Lead(float(sizes[row, v]), child, (v,), tuple(given), "curved", residuals.shape[1])
             for row, (child, given, _) in enumerate(claims)
             for v in given
             if sizes[row, v] > 2 * floor + 10
         ]
-        return list(leads_from(sizes * masks, floor, claims, "curved")), bends
+        return list(leads_from(sizes * masks, floor, claims, "curved", residuals.shape[1])), bends
 
     def interaction_leads(
         self, claims: Sequence[Claim], masks: Flags, residuals: Floats, floor: float
@@ -153,10 +153,12 @@ class RowScreen:
                 two, size = (int(first[pair]), int(second[pair])), float(found[pair])
                 fixed, free = [v for v in two if v in given], tuple(v for v in two if masks[row, v])
                 if len(fixed) == 2 and size > 2 * floor:
-                    bends.append(Lead(size, child, two, tuple(given), "interaction"))
+                    bends.append(
+                        Lead(size, child, two, tuple(given), "interaction", products.shape[1])
+                    )
                 elif free and len(fixed) + len(free) == 2 and count < LEADS:
                     order = (*fixed, *(v for v in given if v not in fixed))
-                    leads.append(Lead(size, child, free, order, "interaction"))
+                    leads.append(Lead(size, child, free, order, "interaction", products.shape[1]))
                     count += 1
         return leads, bends
 

@@ -72,6 +72,18 @@ class Dataset:
         """The table's column for a variable."""
         return self.columns[int(self.scale.source[variable])]
 
+    @property
+    def trusted_cells(self) -> Cells | None:
+        """The table's sample in its own units, without the cells that were taken for outliers."""
+        if not isinstance(self.source, Table):
+            return None
+        cells, blank = self.source.sample, np.isnan(self.values[: self.amounts])
+        if not blank.any():
+            return cells
+        cells, (variables, rows) = cells.copy(), np.nonzero(blank)
+        cells[rows, self.scale.source[variables]] = np.nan
+        return cells
+
     def on_raw_scale(self) -> Self:
         """The dataset with no column replaced by the normal scores of its ranks."""
         assert isinstance(self.source, Table)

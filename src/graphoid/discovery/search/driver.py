@@ -4,7 +4,7 @@ It searches, and learns from the graph what the missing cells may hold, how many
 worth, and which curves and products a child lacks. Then the search resumes from where it stood.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,49 +18,72 @@ from graphoid.discovery.search.proposals import proposed_terms
 from graphoid.stats.scores.score import Score
 from graphoid.stats.sufficient.statistics import EM_STEPS
 
-_PROPOSALS = 3  # rounds of them. Later ones rarely change an edge
+_PROPOSALS = 3  # rounds of them. Later ones rarely change an edge.
+_PLAIN = 2.0  # a mean χ² that no further search would bring down to 1
 
 
 def learn_dag(score: Score, rules: Ints = NO_RULES, seed: int = 0) -> Learned:
     """The DAG with the best score among those that obey the rules."""
-
-    def searched(score: Score, start: Learned | None, effort: float) -> Learned:
-        state = OrderSearch(score, rules).best(start.edges if start else None, seed, effort)
-        return Learned(score, state.families())
-
-    def with_every_row(learned: Learned) -> Learned:
-        """Structural EM (Friedman, 1998): draw the missing cells, and search again."""
-        rng = np.random.default_rng(seed)
-        for _ in range(EM_STEPS):
-            score = replace(
-                learned.score, statistics=learned.statistics.imputed(learned.families, rng)
-            )
-            if not score.statistics.lacks_categories:
-                return replace(learned, score=score)
-            learned = searched(score, learned, RESUMED)
-        return learned
-
-    def at_effective_rows(exact: Learned) -> Learned:
-        """The graph of all the rows hides misfit in faint edges, so that of few measures it."""
-        too_dense = not exact.misfit.is_measured and len(exact.edges) > exact.score.size
-        if not (exact.misfit.is_suspect or too_dense) or exact.score.rows <= FEWEST_EFFECTIVE_ROWS:
-            return without_chance_loops(exact, rules)
-        fewest = replace(exact.score, dispersion=exact.score.rows / FEWEST_EFFECTIVE_ROWS)
-        coarse = searched(fewest, None, RESUMED)
-        if (dispersion := coarse.misfit.dispersion) == 1:
-            return without_chance_loops(exact, rules)
-        final = searched(replace(fewest, dispersion=dispersion), coarse, RESUMED)
-        return replace(without_chance_loops(final, rules), finer=exact.edges)
-
+    driver = _Driver(rules, seed)
     if score.custom:
-        return searched(score, None, FULL)
-    start = None
-    if thinned := score.thinned():
-        start = searched(thinned, None, FULL)
-    learned = at_effective_rows(with_every_row(searched(score, start, DESCENT if start else FULL)))
+        return driver.searched(score, None, FULL)
+    learned = driver.at_effective_rows(driver.at_all_rows(score))
     for _ in range(_PROPOSALS):
         if not (terms := proposed_terms(learned)):
             break
-        score = replace(score, statistics=learned.statistics.with_terms(terms))
-        learned = at_effective_rows(searched(score, learned, RESUMED))
+        score = replace(learned.score, statistics=learned.statistics.with_terms(terms))
+        learned = replace(driver.searched(score, learned, RESUMED), finer=learned.finer)
+        if score.dispersion > 1 and learned.misfit.dispersion < score.dispersion / _PLAIN:
+            # The terms have taken up most of the misfit.
+            learned = driver.searched(replace(score, dispersion=1.0), learned, RESUMED)
+        if learned.score.dispersion == 1:
+            learned = driver.at_effective_rows(learned)
     return learned
+
+
+@dataclass(frozen=True)
+class _Driver:
+    rules: Ints
+    seed: int
+
+    def searched(self, score: Score, start: Learned | None, effort: float) -> Learned:
+        search = OrderSearch(score, self.rules)
+        return Learned(
+            score, search.best(start.edges if start else None, self.seed, effort).families()
+        )
+
+    def at_all_rows(self, score: Score) -> Learned:
+        """Search as if the model were right, but only briefly if it plainly is not."""
+        dataset, start, effort = score.statistics.dataset, None, FULL
+        if thinned := score.thinned():
+            start, effort = self.searched(thinned, None, FULL), DESCENT
+        elif not dataset.normal[: dataset.amounts].all() and score.rows > FEWEST_EFFECTIVE_ROWS:
+            start = self.searched(score, None, DESCENT)
+            if start.misfit.mean > _PLAIN and start.misfit.dispersion > 1:
+                return self.with_every_row(start, DESCENT)
+        return self.with_every_row(self.searched(score, start, effort), RESUMED)
+
+    def with_every_row(self, learned: Learned, effort: float) -> Learned:
+        """Structural EM (Friedman, 1998): draw the missing cells, and search again."""
+        rng = np.random.default_rng(self.seed)
+        for _ in range(EM_STEPS):
+            statistics = learned.statistics.imputed(learned.families, rng)
+            if statistics is learned.statistics:
+                break
+            score = replace(learned.score, statistics=statistics)
+            if not statistics.lacks_categories:
+                return replace(learned, score=score)
+            learned = self.searched(score, learned, effort)
+        return learned
+
+    def at_effective_rows(self, fine: Learned) -> Learned:
+        """The graph of all the rows hides misfit in faint edges, so one of few measures it."""
+        score = fine.score
+        too_dense = not fine.misfit.is_measured and len(fine.edges) > score.size
+        if (fine.misfit.is_suspect or too_dense) and score.rows > FEWEST_EFFECTIVE_ROWS:
+            fewest = replace(score, dispersion=score.rows / FEWEST_EFFECTIVE_ROWS)
+            coarse = self.searched(fewest, None, RESUMED)
+            if (dispersion := coarse.misfit.dispersion) > 1:
+                final = self.searched(replace(score, dispersion=dispersion), coarse, RESUMED)
+                return replace(without_chance_loops(final, self.rules), finer=fine.edges)
+        return without_chance_loops(fine, self.rules)

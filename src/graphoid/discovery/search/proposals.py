@@ -22,8 +22,8 @@ def proposed_terms(learned: Learned) -> Terms | None:
     findings, terms, dataset = learned.findings, learned.statistics.terms, learned.dataset
     leads = [lead for lead, p_value in findings.confirmed if p_value < _CLEAR]
     leads += [*findings.unexamined, *(b for b in findings.bends if not _is_skew(learned, b))]
-    least = learned.score.penalty.edge if learned.score.dispersion > 1 else 0
-    leads = sorted((lead for lead in leads if lead.size > least), key=lambda lead: -lead.size)
+    least = learned.score.penalty.edge / dataset.rows if learned.score.dispersion > 1 else 0
+    leads = sorted((lead for lead in leads if lead.effect**2 > least), key=lambda lead: -lead.size)
     pairs = {(lead.child, lead.others[0]) for lead in leads if lead.form == "curved"}
     curves = terms.curves.union(pairs, (pair[::-1] for pair in pairs))
     curves = frozenset(pair for pair in curves if pair[1] < dataset.amounts)

@@ -29,9 +29,12 @@ class CITest:
 
     Choosing those rows can make a dependence, so where the statistics have drawn the missing
     cells, a dependence must show with them too.
+
+    Tests of amounts thin the rows to ``enough_rows``.
     """
 
     statistics: Statistics
+    enough_rows: int | None = None
 
     def is_categorical(self, variables: Sequence[int]) -> bool:
         """Whether a contingency table answers for these variables, and so for every form."""
@@ -88,13 +91,17 @@ class CITest:
         if whole.filled is None:
             return None
         dataset = replace(whole.dataset, values=whole.filled)
-        return CITest(replace(whole, dataset=dataset, counts=whole.filled_counts, filled=None))
+        return replace(
+            self,
+            statistics=replace(whole, dataset=dataset, counts=whole.filled_counts, filled=None),
+        )
 
     def _row_tests(
         self, own: Sequence[int], others: Sequence[int], given: Sequence[int]
     ) -> RowTests | None:
         dataset, used = self.statistics.dataset, [*own, *others, *given]
-        values = complete(dataset.values[used])
+        stride = max(1, dataset.values.shape[1] // self.enough_rows) if self.enough_rows else 1
+        values = complete(dataset.values[used, ::stride])
         if values.shape[1] < FEWEST_ROWS:
             return None
         categorical, normal = (dataset.levels[used] > 0).tolist(), bool(dataset.normal[used].all())
