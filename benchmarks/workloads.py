@@ -9,6 +9,7 @@ import numpy as np
 from graphoid import Dag
 from graphoid.formats.bif import read_bif
 from graphoid.networks.sampling import forward
+from graphoid.stats.simulation.imperfect import imperfect_table
 from graphoid.stats.simulation.sampling import (
     random_dag,
     random_polytree,
@@ -100,29 +101,9 @@ def dependent_holes(data, rng):
         data[(data[:, column - 1] > 0) & (rng.random(len(data)) < 0.6), column] = np.nan
 
 
-def imperfect(rng, rows=10_000, faint=0.0, noise=0.0, rough=False, size=14):
-    """Strong edges, as in a real table that no sparse linear model fits exactly.
-
-    ``faint`` is the spread of the weights between all other pairs, and ``noise`` that of each
-    measurement's error. ``rough`` adds two weak hidden causes, slight bends and uneven spread.
-    """
-    dag, data = random_dag(size, 3, rng), np.zeros((size, rows))
-    hidden, earlier = rng.standard_normal((2, rows)), []
-    loadings = rough * rng.normal(0, 0.25, (size, 2)) * (rng.random((size, 2)) < 0.3)
-    for name in dag.order:
-        child, parents = dag.index[name], [dag.index[each] for each in dag.parents(name)]
-        total = loadings[child] @ hidden
-        for other in earlier:
-            if other in parents:
-                bend = rough * rng.normal(0, 0.05) * (data[other] ** 2 - 1)
-                total += rng.uniform(0.35, 0.8) * rng.choice([-1, 1]) * (data[other] + bend)
-            else:
-                total += rng.normal(0, faint) * data[other]
-        spread = np.exp(0.15 * data[parents[0]].clip(-3, 3)) if rough and parents else 1
-        total += spread * rng.standard_normal(rows)
-        data[child] = (total - total.mean()) / total.std()
-        earlier.append(child)
-    return dag, (data + noise * rng.standard_normal(data.shape)).T.copy()
+def imperfect(rng, rows=10_000, size=14, **flaws):
+    dag = random_dag(size, 3, rng)
+    return dag, imperfect_table(dag, rows, rng, **flaws)
 
 
 thirty = partial(equations, of_degree(3), 30)

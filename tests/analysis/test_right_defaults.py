@@ -85,11 +85,15 @@ def test_a_category_of_two_hundred_levels_explains_its_effects():
 
 def test_what_is_forbidden_for_a_copy_binds_its_original():
     a, b = np.random.default_rng(0).normal(size=(2, 1000))
-    result = gd.learn({"a": a, "a2": 2 * a, "b": a + b}, gd.Knowledge.parse("nodes: a\nnot a2 -- b"))
+    result = gd.learn(
+        {"a": a, "a2": 2 * a, "b": a + b}, gd.Knowledge.parse("nodes: a\nnot a2 -- b")
+    )
     assert not result.graph.adjacent("b")
 
 
-@pytest.mark.parametrize("known", ["c -> a", "not a -> c", "tiers: c < a", "not * -> c", "not a ~> d"])
+@pytest.mark.parametrize(
+    "known", ["c -> a", "not a -> c", "tiers: c < a", "not * -> c", "not a ~> d"]
+)
 def test_a_direction_against_a_collider_is_disputed(known):
     dag = gd.Dag([*COLLIDER.directed, ("c", "d")])
     for seed in range(3):

@@ -41,6 +41,8 @@ _BLOCK = 128  # claims screened together
 _TESTED_ROWS, _FEWEST_TESTS, _MOST_TESTS = 2_000_000, 60, 1000  # bound the careful tests' time
 _NEAR, _MOST_NEGLIGIBLE = 0.7, 10  # of leads far under the tolerance, a few are enough to show
 _EFFECTIVE, _FEWEST_ROWS = 6, 2000  # times the effective rows: enough to confirm what is serious
+_BATCH, _WORTH_THREADS = 24, 30_000  # leads tested at once, and the rows in all that repay threads
+_BARREN = 72  # after so many leads in a row come to nothing, the smaller ones will too
 _LARGER = 1.1  # a curve or a product is reported in place of a line only if it is this much larger
 
 
@@ -90,7 +92,7 @@ def examine_claims(
         test = CITest(statistics, max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.rows / dispersion)))
 
     confirmed, violations, smallest, cut = [], dict[frozenset[int], Violation](), 1.0, False
-    for lead, found, form in _tested(test, leads):
+    for lead, found, form in _tested(test, leads, LEVEL / corrections["linear"]):
         p_value = min(
             1.0, found.p_value * corrections["interaction" if lead.form == "interaction" else form]
         )
@@ -180,7 +182,9 @@ def _screen(
     return leads, [bend for _, some in found for bend in some]
 
 
-def _tested(test: CITest, leads: Sequence[Lead]) -> Iterator[tuple[Lead, Outcome, Form]]:
+def _tested(
+    test: CITest, leads: Sequence[Lead], level: float
+) -> Iterator[tuple[Lead, Outcome, Form]]:
     """Test the leads in turn, as many as the number of rows makes affordable."""
     dataset = test.statistics.dataset
     rows = max(dataset.values.shape[1], 1)
@@ -189,12 +193,14 @@ def _tested(test: CITest, leads: Sequence[Lead]) -> Iterator[tuple[Lead, Outcome
     def outcome(lead: Lead) -> Outcome | None:
         return test.test([lead.child], lead.others, lead.given, lead.form)
 
-    while batch := list(islice(queue, 24)):
-        mapped = thread_map if rows * len(batch) > 30_000 and dataset.amounts else map
+    barren = 0
+    while barren < _BARREN and (batch := list(islice(queue, _BATCH))):
+        mapped = thread_map if rows * len(batch) > _WORTH_THREADS and dataset.amounts else map
         for lead, found in zip(batch, mapped(outcome, batch), strict=True):
             in_table = len(lead.others) == 1 and test.is_categorical(
                 [lead.child, *lead.others, *lead.given]
             )
+            barren = 0 if found and found.p_value < level else barren + 1
             if found:
                 yield lead, found, "categorical" if in_table else lead.form
 

@@ -182,7 +182,7 @@ def correlations_of(statistics: Statistics) -> Correlations:
     assert isinstance(dataset.source, Table)
     size, width = len(dataset.names), int(dataset.levels[0]) - 1
     terms = Terms(size, {v: np.arange(1, width + 1) for v in range(size)})
-    summary, _ = summarise_table(dataset.source, dataset.values, terms, dataset.scale, None)
+    summary = summarise_table(dataset.source, dataset.values, terms, dataset.scale, None).moments
     own = summary.gram.reshape(size, width, size, width)[np.arange(size), :, np.arange(size)]
     whiteners = _whitener(own)
 

@@ -74,7 +74,7 @@ def _coarse(dataset: Dataset, numbers: Ints) -> Flags:
 
 def _is_exact(statistics: Statistics) -> bool:
     """Whether the moments are those of the raw cells, none of them missing."""
-    return isinstance(statistics.together, int) and not statistics.dataset.scale.knots.size
+    return isinstance(statistics.summed.together, int) and not statistics.dataset.scale.knots.size
 
 
 def _summable(statistics: Statistics, copies: Collection[int]) -> tuple[Ints, Floats, int]:

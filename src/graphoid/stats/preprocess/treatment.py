@@ -53,8 +53,8 @@ def treatment_notes(statistics: Statistics) -> Iterator[Note]:
             f"another column foretells it. If it means unknown, use {option('missing')}."
         )
         yield Note("extreme-value", text, (name,))
-    if not isinstance(statistics.together, int):
-        yield from _outliers(dataset, np.diag(statistics.together))
+    if not isinstance(statistics.summed.together, int):
+        yield from _outliers(dataset, np.diag(statistics.summed.together))
 
 
 def _outliers(dataset: Dataset, seen: Floats) -> Iterator[Note]:

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from graphoid.core._runtime.kernels import Floats, Ints
-from graphoid.stats.sufficient.moments import MOST_MODELLED, drawn_columns
+from graphoid.stats.sufficient.moments import MOST_MODELLED, Summed, drawn_columns
 from graphoid.stats.sufficient.terms import Terms
 
 _SWEEPS = 6  # each closes most of the gap that is left, unless nearly all cells are missing
@@ -22,11 +22,11 @@ _LEAST_VARIANCE = 1e-6  # so that an amount which the categories fix has a densi
 _Factor: TypeAlias = Callable[[int, Ints], Floats]
 
 
-def drawn_amounts(values: Floats, terms: Terms, amounts: int, rng: np.random.Generator) -> Floats:
-    """The values with each missing amount drawn from the normal distribution that EM finds."""
-    filled, straight = values.copy(), Terms(terms.size, terms.levels)
-    if amounts and straight.blocks[-1] <= MOST_MODELLED and np.isnan(values[:amounts].sum()):
-        filled[:amounts] = drawn_columns(values, straight, rng)[:amounts]
+def drawn_amounts(values: Floats, terms: Terms, summed: Summed, rng: np.random.Generator) -> Floats:
+    """The values with each missing amount drawn from the normal distribution that EM found."""
+    filled, amounts = values.copy(), terms.size - len(terms.levels)
+    if len(summed.mean) <= MOST_MODELLED and np.isnan(values[:amounts].sum()):
+        filled[:amounts] = drawn_columns(terms.expand(values), summed, rng)[:amounts]
     return filled
 
 

@@ -76,27 +76,28 @@ class Totals:
 _NOTHING = Totals(0, np.zeros(0), np.zeros(0), 0)
 
 
-@kernel
 def _fill(columns: Floats, guess: Guess, spread: Floats) -> None:
     """Replace each NaN by its conditional mean, and add its conditional covariance to ``spread``.
 
     With precision K, missing m and observed o, these are μₘ - Kₘₘ⁻¹ Kₘₒ (xₒ - μₒ) and Kₘₘ⁻¹.
     """
+    centred = np.nan_to_num(columns.T - guess.mean, copy=False)
+    _fill_rows(columns, guess, centred @ guess.precision, spread)
+
+
+@kernel
+def _fill_rows(columns: Floats, guess: Guess, pulls: Floats, spread: Floats) -> None:
     size = len(columns)
-    centred, missing, pull = np.empty(size), np.empty(size, np.int64), np.empty(size)
+    missing, pull = np.empty(size, np.int64), np.empty(size)
     for row in range(columns.shape[1]):
         k = 0
         for i in range(size):
-            centred[i] = columns[i, row] - guess.mean[i]
-            if np.isnan(centred[i]):
-                centred[i], missing[k] = 0.0, i
+            if np.isnan(columns[i, row]):
+                missing[k] = i
                 k += 1
         inverse = np.empty((k, k))
         for i in range(k):
-            weights, total = guess.precision[missing[i]], 0.0
-            for j in range(size):
-                total += weights[j] * centred[j]
-            pull[i] = total
+            weights, pull[i] = guess.precision[missing[i]], pulls[row, missing[i]]
             for j in range(k):
                 inverse[i, j] = weights[missing[j]]
         pivot_row = np.empty(k)
@@ -251,10 +252,19 @@ def _maximise(
     return totals, covariance
 
 
+class Summed(NamedTuple):
+    """Moments, the rows that show each pair of variables, and each column's mean and spread."""
+
+    moments: Moments
+    together: Floats | int
+    mean: Floats
+    spread: Floats
+
+
 def summarise_table(
     table: Table, values: Floats, terms: Terms, scale: Scale, executor: Executor | None
-) -> tuple[Moments, Floats | int]:
-    """The summary of all rows, and how many of them show each pair of variables.
+) -> Summed:
+    """The moments of all the rows.
 
     ``values`` is the table's sample on ``scale``. Its parts are read if they have more rows.
     """
@@ -277,12 +287,12 @@ def summarise_table(
             _PASSES_OVER_PARTS,
             covariance,
         )
-    return moments_of(covariance, totals.rows, totals.together), totals.together
+    return moments_of(covariance, totals.sums / totals.rows, totals.rows, totals.together)
 
 
-def moments_of(covariance: Floats, rows: int, together: Floats | int) -> Moments:
-    """Turn a covariance matrix, in place, into a summary."""
-    variance = np.diag(covariance)
+def moments_of(covariance: Floats, mean: Floats, rows: int, together: Floats | int) -> Summed:
+    """Turn a covariance matrix, in place, into correlations."""
+    variance = np.diag(covariance).clip(0)
     scale = np.where(variance > 1e-14, variance, np.inf) ** -0.5
     covariance *= scale
     covariance *= scale[:, None]
@@ -290,21 +300,20 @@ def moments_of(covariance: Floats, rows: int, together: Floats | int) -> Moments
     scarcity = np.zeros((0, 0), np.float32)
     if isinstance(together, np.ndarray) and together.min() < (1 - FEW_MISSING) * rows:
         scarcity = (rows / np.maximum(together - 4, 1e-3, dtype=np.float32)).astype(np.float32)
-    return Moments(covariance, scarcity, float(rows))
+    return Summed(Moments(covariance, scarcity, float(rows)), together, mean, np.sqrt(variance))
 
 
-def drawn_columns(values: Floats, terms: Terms, rng: np.random.Generator) -> Floats:
-    """The terms' columns, with each missing cell drawn given the rest of its row.
+def drawn_columns(columns: Floats, summed: Summed, rng: np.random.Generator) -> Floats:
+    """The columns, with each missing cell drawn given the rest of its row.
 
     A draw is a whole simulated row, moved by the mean of what its difference from the real row
     leaves unknown (Matheron's rule).
     """
-    first = _Step(terms, _first_guess(terms, values), True)
-    totals, covariance = _maximise(lambda step: [step.over([(values, 1)])], first, _PASSES)
-    guess = _guess(totals.sums / totals.rows, covariance, totals.rows)
+    (gram, _, rows), _, mean, spread = summed
+    guess = _guess(mean, gram * np.outer(spread, spread), int(rows))
     root = np.linalg.cholesky(np.linalg.inv(guess.precision))
-    simulated = root @ rng.standard_normal((len(root), values.shape[1]))
-    difference = terms.expand(values) - simulated
+    simulated = root @ rng.standard_normal((len(root), columns.shape[1]))
+    difference = columns - simulated
     _fill(difference, guess, np.zeros_like(root))
     drawn: Floats = difference + simulated
     return drawn

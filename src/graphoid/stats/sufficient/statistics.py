@@ -13,7 +13,7 @@ from graphoid.core.errors import LimitError
 from graphoid.stats.dataset import Dataset
 from graphoid.stats.sufficient.counts import count_table, pack
 from graphoid.stats.sufficient.imputation import drawn_amounts, drawn_categories
-from graphoid.stats.sufficient.moments import FEW_MISSING, moments_of, summarise_table
+from graphoid.stats.sufficient.moments import FEW_MISSING, Summed, moments_of, summarise_table
 from graphoid.stats.sufficient.summary import NO_COUNTS, Counts, Mixed, Moments
 from graphoid.stats.sufficient.terms import Terms, indicated_levels
 from graphoid.tables.table import Covariance, Table
@@ -25,19 +25,23 @@ MOST_BITS = 64_000_000_000  # rows times levels, which also take 8 GB
 
 @dataclass(frozen=True, eq=False)
 class Statistics:
-    """``moments`` has the columns of ``terms``, and none if every variable is categorical.
+    """``summed`` has the columns of ``terms``, and none if every variable is categorical.
 
-    ``together`` counts the rows that show each pair. ``counts`` is empty unless two variables are
-    categorical. ``filled`` is the dataset's values with a draw for each missing cell.
+    ``counts`` is empty unless two variables are categorical. ``filled`` is the dataset's values
+    with a draw for each missing cell.
     """
 
     dataset: Dataset
     terms: Terms
-    moments: Moments
-    together: Floats | int
+    summed: Summed
     counts: Counts
     executor: Executor | None = None
     filled: Floats | None = None
+
+    @property
+    def moments(self) -> Moments:
+        """The correlations of the terms' columns."""
+        return self.summed.moments
 
     @property
     def is_linear(self) -> bool:
@@ -72,8 +76,7 @@ class Statistics:
         """The statistics for other terms. The rows are read again only for new columns."""
         if terms.has_columns_of(self.terms):
             return replace(self, terms=terms)
-        moments, together = _moments(self.dataset, terms, self.executor)
-        return replace(self, terms=terms, moments=moments, together=together)
+        return replace(self, terms=terms, summed=_moments(self.dataset, terms, self.executor))
 
     def imputed(self, parents: Sequence[Sequence[int]], rng: np.random.Generator) -> Self:
         """One step of stochastic EM: draw the missing cells, the categories from a graph."""
@@ -82,7 +85,7 @@ class Statistics:
             return self
         filled = self.filled
         if filled is None:
-            filled = drawn_amounts(dataset.values, self.terms, dataset.amounts, rng)
+            filled = drawn_amounts(dataset.values, self.terms, self.summed, rng)
         if dataset.amounts < dataset.size:
             filled = drawn_categories(dataset.values, filled, dataset.levels, parents, rng)
         return replace(self, filled=filled)
@@ -96,19 +99,17 @@ def summarise(dataset: Dataset, executor: Executor | None = None) -> Statistics:
     if isinstance(table, Table) and (len(categories) > 1 or not dataset.amounts):
         _check_size(int(dataset.levels.sum()) * table.rows, MOST_BITS, "rows times levels")
         counts = count_table(table, dataset.values, dataset.scale, dataset.levels, executor)
-    return Statistics(dataset, terms, *_moments(dataset, terms, executor), counts, executor)
+    return Statistics(dataset, terms, _moments(dataset, terms, executor), counts, executor)
 
 
-def _moments(
-    dataset: Dataset, terms: Terms, executor: Executor | None
-) -> tuple[Moments, Floats | int]:
+def _moments(dataset: Dataset, terms: Terms, executor: Executor | None) -> Summed:
     source = dataset.source
     if not dataset.amounts:
-        return moments_of(np.zeros((0, 0)), source.rows, source.rows), source.rows
+        return moments_of(np.zeros((0, 0)), np.zeros(0), source.rows, source.rows)
     if isinstance(source, Covariance):
         chosen, spread = dataset.scale.source, dataset.scale.spread
         matrix = source.matrix[np.ix_(chosen, chosen)] / spread / spread[:, None]
-        return moments_of(matrix, source.rows, source.rows), source.rows
+        return moments_of(matrix, np.zeros(dataset.size), source.rows, source.rows)
     _check_size(terms.blocks[-1], MOST_GRAM_COLUMNS, "continuous columns and levels")
     return summarise_table(source, dataset.values, terms, dataset.scale, executor)
 
