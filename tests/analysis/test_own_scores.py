@@ -59,14 +59,14 @@ def test_a_failing_score_names_the_family(bad):
             return bad() if (child, parents) == ("X1", ("X0",)) else 0.0
 
     with pytest.raises(gd.InputError, match="X1 with the parents X0"):
-        gd.learn(random_table(0, size=3)[1], score=Failing())
+        gd.learn(random_table(0, size=4)[1], score=Failing())
 
 
 @pytest.mark.parametrize("search", [gd.pc, gd.fci])
 def test_pc_and_fci_take_a_table_and_a_test(search):
     same = 0
     for seed in range(5):
-        dag, table = random_table(seed, size=6, rows=5000)
+        dag, table = random_table(seed, size=6, degree=1.5, rows=5000)
         expected = search(dag).graph
         same += search(table).graph == search(table, test=FisherZ(table)).graph == expected
     assert same >= 3
@@ -92,4 +92,4 @@ def test_alpha_sets_the_level():
 )
 def test_bad_options_say_what_is_meant(call, message):
     with pytest.raises(gd.InputError, match=message):
-        call(random_table(0, size=3)[1])
+        call(random_table(0, size=4)[1])

@@ -137,7 +137,7 @@ def test_more_rows_make_an_imperfect_table_no_worse():
 def test_a_right_model_keeps_its_weakest_edge():
     found = 0
     for seed in range(8):
-        dag, table = random_table(seed, size=8, rows=60_000)
+        _, table = random_table(seed, size=8, rows=60_000)
         table["weak"] = 0.03 * table.X0 + np.random.default_rng(seed + 99).normal(size=len(table))
         found += "weak" in gd.learn(table).graph.adjacent("X0")
     assert found >= 6

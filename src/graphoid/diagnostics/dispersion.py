@@ -26,7 +26,7 @@ _CLEAR, _SUSPECT = 0.01, 0.1  # p-values. A suspicion costs only a second look.
 
 
 class Misfit(NamedTuple):
-    """The mean χ² of the pairs two steps apart, where imperfections show most, and their number."""
+    """The mean χ² a degree of freedom among the pairs two steps apart, where flaws show most."""
 
     mean: float
     pairs: int
@@ -66,7 +66,8 @@ def misfit_of(graph: Graph, claims: Sequence[Claim], statistics: Statistics) -> 
         if len(asked) >= _MOST_PAIRS:
             break
     found = deviances(statistics, questions)
-    sizes = np.sort(found.sizes()[found.freedom > 0])
+    tested = found.freedom > 0
+    sizes = np.sort(found.statistic[tested] / found.freedom[tested].clip(1))
     if not len(sizes):
         return Misfit(1.0, 0, dataset.rows)
     capped = np.minimum(sizes, _CAP * sizes[3 * (len(sizes) - 1) // 4])

@@ -4,8 +4,8 @@ A label stands where the parent stands in the child's list of candidates.
 """
 
 from graphoid.core._runtime.kernels import Ints, inner
-from graphoid.discovery.search.ordering import FORBIDDEN, Ordering, contains, has_rule
-from graphoid.discovery.search.walk import Walk
+from graphoid.discovery.search.ordering import EARLIER, FORBIDDEN, Ordering, contains, has_rule
+from graphoid.discovery.search.walk import Walk, near
 
 ABSENT, REVERSIBLE, COMPELLED = range(3)
 
@@ -27,8 +27,15 @@ def _are_adjacent(state: Ordering, a: int, b: int) -> bool:
 
 
 @inner
-def _is_forced(walk: Walk, state: Ordering, labels: Ints, a: int, b: int) -> bool:
-    """Whether a collider or one of Meek's four rules directs ``a -> b``."""
+def _is_forced(rules: Ints, walk: Walk, state: Ordering, labels: Ints, a: int, b: int) -> bool:
+    """Whether a collider or one of Meek's four rules directs ``a -> b``.
+
+    So does a tier, if ``b -> a`` would lead on to a neighbour of a that comes before b.
+    """
+    for other in walk.candidates[near(walk, a)]:
+        onward = has_rule(rules, other, b, EARLIER) and _are_adjacent(state, other, a)
+        if onward and not _are_adjacent(state, other, b):
+            return True
     for above in state.parents[a, : state.degree[a]]:
         if labels[_slot(walk, above, a)] == COMPELLED and not _are_adjacent(state, above, b):
             return True
@@ -62,5 +69,7 @@ def label_edges(rules: Ints, walk: Walk, state: Ordering, labels: Ints) -> None:
         for child in range(len(state.place)):
             for parent in state.parents[child, : state.degree[child]]:
                 slot = _slot(walk, parent, child)
-                if labels[slot] == REVERSIBLE and _is_forced(walk, state, labels, parent, child):
+                if labels[slot] == REVERSIBLE and _is_forced(
+                    rules, walk, state, labels, parent, child
+                ):
                     labels[slot], changed = COMPELLED, True

@@ -19,6 +19,7 @@ from graphoid.stats.scores.score import Score
 from graphoid.stats.sufficient.statistics import EM_STEPS
 
 _PROPOSALS = 3  # rounds of them. Later ones rarely change an edge.
+_SWOLLEN = 1.35  # so many times the strong edges bear out a mere suspicion of misfit
 _PLAIN = 2.0  # a mean χ² that no further search would bring down to 1
 
 
@@ -83,7 +84,8 @@ class _Driver:
         if (fine.misfit.is_suspect or too_dense) and score.rows > FEWEST_EFFECTIVE_ROWS:
             fewest = replace(score, dispersion=score.rows / FEWEST_EFFECTIVE_ROWS)
             coarse = self.searched(fewest, None, RESUMED)
-            if (dispersion := coarse.misfit.dispersion) > 1:
+            is_clear = fine.misfit.dispersion > 1 or len(fine.edges) > _SWOLLEN * len(coarse.edges)
+            if is_clear and (dispersion := coarse.misfit.dispersion) > 1:
                 final = self.searched(replace(score, dispersion=dispersion), coarse, RESUMED)
                 return replace(without_chance_loops(final, self.rules), finer=fine.edges)
         return without_chance_loops(fine, self.rules)
