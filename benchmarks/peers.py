@@ -28,6 +28,12 @@ def graphoid(data):
     return lambda: result.graph
 
 
+def graphoid_with_probabilities(data):
+    result = gd.learn(data)
+    result.settle()
+    return lambda: result.graph
+
+
 def flop(data, penalty=2.0, restarts=0):
     import flopsearch
 
@@ -74,6 +80,7 @@ def miic(data):
 
 PEERS = {
     "graphoid": graphoid,
+    "with probabilities": graphoid_with_probabilities,
     "FLOP": flop,
     "FLOP-50": partial(flop, restarts=50),
     **{

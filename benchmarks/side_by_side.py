@@ -14,8 +14,9 @@ from pathlib import Path
 import numpy as np
 
 import graphoid as gd
+from graphoid.core._runtime.kernels import compiled
 from peers import PEERS
-from workloads import CATEGORICAL, GROUPS, UNTIDY, WORKLOADS, chosen
+from workloads import CATEGORICAL, GROUPS, IMPERFECT, UNTIDY, WORKLOADS, chosen
 
 PENALTIES = ["FLOP penalty 1", "FLOP penalty 3", "FLOP penalty 4", "FLOP penalty 6"]
 
@@ -32,12 +33,21 @@ RIVALS = {
     **{name: ["andrey GES", "andrey tabu", "MIIC"] for name in [*CATEGORICAL, "12-levels"]},
     "andes": ["andrey GES"],
     "pigs": ["andrey GES"],
-    **{name: ["FLOP", "andrey GES"] for name in UNTIDY},
+    **{name: ["FLOP", "andrey GES"] for name in [*UNTIDY, *IMPERFECT]},
     "missing": [],
     "missing-by-column": [],
     "mixed": ["FLOP", "andrey GES mixed", "andrey BOSS mixed"],
     "curved": ["FLOP", "andrey GES", "andrey BOSS", "andrey PC"],
 }
+
+
+def warm_up(tool, data):
+    """Run a tool on the real table, unless a part of it shows that this would take long."""
+    tool(data[:50_000, :12].copy())
+    start = time.perf_counter()
+    tool(data[:50_000, :100].copy())
+    if time.perf_counter() - start < 0.5 and data.shape[1] <= 1000:
+        tool(data)
 
 
 def measure(name, tools, seeds, options):
@@ -47,7 +57,7 @@ def measure(name, tools, seeds, options):
         truth, data = WORKLOADS[name](np.random.default_rng(seed), **options)
         for tool in tools:
             if seed == seeds[0]:  # imports and compiled code load outside the timing
-                PEERS[tool](data if tool == "graphoid" else data[:50_000, :12].copy())
+                warm_up(PEERS[tool], data)
             time.sleep(0.15)  # the last tool's idle threads stop spinning
             start = time.perf_counter()
             graph = PEERS[tool](data)
@@ -90,4 +100,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with compiled():
+        main()
