@@ -151,3 +151,29 @@ def test_a_link_of_unknown_direction_is_not_called_a_cause(cells):
     assert not any(each.effect.identified for each in view.unsure)
     assert view.unsure[0].effect.scenarios[0].estimate == pytest.approx(2, abs=0.1)
     assert "settles no cause of y" in str(view)
+
+
+def test_learning_about_one_outcome(cells, cli, tmp_path):
+    pl.DataFrame(cells).write_csv(table := tmp_path / "table.csv")
+    (known := tmp_path / "order.txt").write_text("tiers: z, c < t < m < y < d")
+    ran = cli(
+        "learn", table, "--knowledge", known, "--outcome", "Y", "-o", tmp_path / "result.json"
+    )
+    result = gd.read_result(tmp_path / "result.json")
+    assert result.outcome == gd.causes_of(result, table, "y")
+    assert {each.name for each in result.outcome.causes if each.direct} == {"c", "m"}
+    assert holds(next(e.effect for e in result.outcome.causes if e.name == "c"), 3)
+    assert str(result.outcome) in ran.out
+    assert "z -> t" in result.text(full=True)
+    assert "z -> t" not in ran.out
+    assert "Did you mean" in cli("learn", table, "--outcome", "yy").err
+
+
+@pytest.mark.parametrize("options", [{"structure": "markov"}, {"structure": "pag"}, {"rows": ROWS}])
+def test_an_outcome_keeps_its_links_where_no_size_can_be_given(cells, options):
+    matrix = dict(zip(cells, np.cov(list(cells.values())), strict=True))
+    view = gd.learn(matrix if "rows" in options else cells, outcome="y", **options).outcome
+    linked = (*view.causes, *view.unsure)
+    assert {"c", "m"} <= {each.name for each in linked}
+    assert view.remark
+    assert not any(each.effect for each in linked)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -49,6 +50,10 @@ def learn_from_table(
     table = read_requested(data, options.reading, executor)
     if options.bootstrap and not isinstance(table, Table):
         raise InputError("A bootstrap needs rows, which a matrix lacks. Give the table itself.")
+    if options.outcome is not None:
+        from graphoid.effects.outcome import outcome_name, outcome_view
+
+        outcome_name(table, options.outcome)  # a misspelt name should not cost a search
     knowledge = knowledge.matched(table.names)
     demanded = [name for pair in (*knowledge.required, *knowledge.linked) for name in pair]
     demanded += [name for statement in knowledge.statements for name in statement.variables]
@@ -84,6 +89,8 @@ def learn_from_table(
     result.defer(partial(_assess, found, evidence))
     if options.score is not None:  # its errors belong to this call
         result.settle()
+    if options.outcome is not None:
+        return replace(result, outcome=outcome_view(result, table, options.outcome, options.seed))
     return result
 
 

@@ -27,6 +27,7 @@ def learn(
     bootstrap: int = 0,
     penalty: float = 1.0,
     score: "LocalScore | None" = None,
+    outcome: str | None = None,
     executor: Executor | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Result:
@@ -50,13 +51,16 @@ def learn(
         Multiplies the cost of every edge. Above 1 the graph is sparser.
     score
         Your own score: ``score.local(child, parents)`` takes names, and higher is better.
+    outcome
+        Centre on this variable. ``result.outcome`` then has its likely causes and their effects.
     executor
         Where to read the parts of a large table and to run the bootstrap.
     reading
         Options for ``read_table``, such as ``kinds``, ``drop`` or ``rows``.
     """
     own = {"structure": structure, "seed": seed, "bootstrap": bootstrap, "penalty": penalty}
-    return learn_with(data, knowledge, Options.of(reading, **own, score=score), executor)
+    options = Options.of(reading, **own, score=score, outcome=outcome)
+    return learn_with(data, knowledge, options, executor)
 
 
 def learn_with(
@@ -79,7 +83,9 @@ def learn_with(
     if not knowledge:
         raise InputError("Give a table. It is needed when the knowledge is absent or empty.")
     if options != Options(options.structure, options.seed):
-        raise InputError("Give a table. It is needed for a bootstrap, a score or reading options.")
+        raise InputError(
+            "Give a table. A bootstrap, a score, an outcome and reading options need one."
+        )
     from graphoid.analysis.from_statements import learn_from_statements
 
     return replace(learn_from_statements(knowledge, options.structure), settings=settings)

@@ -27,6 +27,7 @@ class Options:
     penalty: float = 1.0
     score: "LocalScore | None" = None
     reading: Request = field(default_factory=Request)
+    outcome: str | None = None
 
     def __post_init__(self) -> None:
         if self.structure not in STRUCTURES:
@@ -62,4 +63,6 @@ class Options:
         own["penalty"] = float(self.penalty)
         if self.score is not None:
             own["score"] = type(self.score).__qualname__
+        if self.outcome is not None:
+            own["outcome"] = self.outcome
         return own | self.reading.settings()

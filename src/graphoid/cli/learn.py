@@ -20,6 +20,7 @@ def learn(
     structure: Structure = "auto",
     bootstrap: int = 0,
     penalty: float = 1.0,
+    outcome: str | None = None,
     output: Outputs = (),
     around: tuple[str, ...] = (),
     depth: int = 1,
@@ -47,6 +48,8 @@ def learn(
         Learn again from this many half-samples, and show how often each edge appears.
     penalty
         Multiplies the cost of every edge. Above 1 the graph is sparser.
+    outcome
+        Centre on this variable: its likely causes with their effects, apart from its other links.
     output
         Save to this file, in the format of its extension: .html, .svg, .png, .pdf, .json, .dot and
         others. May be repeated.
@@ -81,9 +84,9 @@ def learn(
         for path in output:
             check_destination(path, inputs)
         drawn += filter(is_drawn, output)
-    check_view(around, depth, bool(drawn))
+    check_view(around or ([outcome] if outcome and drawn else ()), depth, bool(drawn))
     own = {"structure": structure, "seed": seed, "bootstrap": bootstrap, "penalty": penalty}
-    options = Options.of(table.arguments(), **own)
+    options = Options.of(table.arguments(), **own, outcome=outcome)
     with showing_progress(), executor_at(scheduler) as executor:
         result = learn_with(data, knowledge, options, executor)
         result.settle()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
+from graphoid.core.names import unknown_name
 from graphoid.effects import plans
 from graphoid.effects.estimating import estimate
 from graphoid.effects.questions import check_outcome, find_column, pose
@@ -12,19 +13,29 @@ from graphoid.graphs.cuts import NameSet
 from graphoid.graphs.roles import Roles
 from graphoid.results.data import FirmGraph, ResultData
 from graphoid.results.outcome import Influence, OutcomeView
-from graphoid.results.reliance import refuse_blind_spots, stated, sure_graph
+from graphoid.results.reliance import blind_spots, stated, sure_graph
 from graphoid.tables.table import Covariance, Table
 
 MOST_ESTIMATES = 12  # in each section: each takes several models, and a longer list is not read
+
+
+def outcome_name(table: Table | Covariance, outcome: str) -> str:
+    """The outcome as the table spells it. A name that it lacks is an error."""
+    if isinstance(table, Table):
+        return find_column(table, outcome, "outcome").name
+    if outcome not in table.names:
+        raise unknown_name(outcome, table.names)
+    return outcome
 
 
 def outcome_view(
     result: ResultData, table: Table | Covariance, outcome: str, seed: int = 0
 ) -> OutcomeView:
     """Sort the variables around an outcome, and estimate the effects of the strongest."""
-    y = find_column(table, outcome, "outcome").name if isinstance(table, Table) else outcome
+    y = outcome_name(table, outcome)
+    if reason := blind_spots(result).get(y):
+        return OutcomeView(y, remark=f"{reason} Learn again, and --drop one of the others.")
     linked = set(result.graph.adjacent(y)).difference(result.graph.hidden)
-    refuse_blind_spots(result, [y])
     sure, known = sure_graph(result), stated(result)
     strength = {
         each.b if each.a == y else each.a: each.strength or 0
@@ -90,7 +101,7 @@ class _Sizes:
                 )
             else:
                 plan = replace(plan, adjusted=others, doubtful=unsure - others)
-            plan = replace(plan, reasons=("The outcome's other causes were held fixed.",))
+            plan = replace(plan, reasons=("The other causes were held fixed.",), question="")
         try:
             found = estimate(self._table, pose(self._table, x, y), plan, seed=self._seed)
         except InputError:  # such as a level with too few rows, which must not cost the others

@@ -52,6 +52,7 @@ def save(
     The file appears whole or not at all. It never replaces one of ``inputs``, nor the data or
     knowledge that a result was learned from. ``around`` limits a picture, also the report's, to the
     variables within ``depth`` edges of the named ones. Other files always hold the whole graph.
+    The default is the result's outcome, if it has one.
     ``leanings`` shows in a picture which way each link without a firm direction leans.
     """
     if not isinstance(subject, ResultData | SeparatingGraph):
@@ -62,6 +63,8 @@ def save(
     inputs = [*inputs, *result.sources]
     check_destination(path, inputs)
 
+    if around is None and result.outcome:
+        around = result.outcome.name
     extension = Path(path).suffix.lower()
     if extension == ".html":
         from graphoid.report.page import report_html

@@ -42,8 +42,17 @@ def result_text(result: ResultData, *, full: bool = False, leanings: bool = Fals
         for other in result.alternatives
     ]
     questions = [(sentences.question_text(question),) for question in result.questions]
+    view = [str(result.outcome)] if result.outcome else []
+    notes = _bullets("Notes", sentences.note_texts(result.notes + result.fit.notes), room.notes)
+    steps = _bullets(
+        "Next steps", [printable(str(step)) for step in result.next_steps], _ALL.others
+    )
+    if view and not leanings:
+        rest = ["--full shows every link. In Python: result.text(full=True)."]
+        return _paragraphs(_opening(result, shown, full), view, notes, rest, steps)
     return _paragraphs(
         _opening(result, shown, full),
+        view,
         *_links(shown, result.graph, room.links, leanings),
         _faint(result.faint, full),
         _section(sentences.ALTERNATIVES, alternatives, room.others),
@@ -51,9 +60,9 @@ def result_text(result: ResultData, *, full: bool = False, leanings: bool = Fals
         _unneeded(result.fit, room),
         _section(sentences.QUESTIONS, questions, room.others),
         _variables(result, room, kinds=full),
-        _bullets("Notes", sentences.note_texts(result.notes + result.fit.notes), room.notes),
+        notes,
         _how_to_read(result, shown, full, leanings),
-        _bullets("Next steps", [printable(str(step)) for step in result.next_steps], _ALL.others),
+        steps,
     )
 
 

@@ -13,6 +13,7 @@ from graphoid.graphs.graph import TAIL, Edge, Graph, Pair
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.results.evidence import Evidence
 from graphoid.results.next_steps import NextStep, next_steps
+from graphoid.results.outcome import OutcomeView
 from graphoid.tables.table import Cells, Column
 
 
@@ -44,7 +45,8 @@ class ResultData:
     None if that is undecided or was not asked. ``questions`` are those whose answers would settle
     what statements left open. ``effective_rows`` is how many rows the table is worth, given that
     no model fits it exactly. ``settings`` is what a rerun needs. ``sample`` holds rows under
-    ``columns`` for plots, and is never saved.
+    ``columns`` for plots, and is never saved. ``outcome`` is the view from one variable, if one was
+    named.
     """
 
     graph: SeparatingGraph
@@ -62,6 +64,7 @@ class ResultData:
     faint: tuple[Evidence, ...] = ()
     effective_rows: float | None = None
     variants: tuple[Variant, ...] = field(default_factory=tuple, repr=False)
+    outcome: OutcomeView | None = None
 
     @property
     def assessed(self) -> bool:

@@ -80,7 +80,8 @@ class OutcomeView:
         if not self.causes:
             yield f"The table settles no cause of {y}."
         if self.unsure:
-            yield f"If {y} comes last of all, state `tiers: * < {y}` with --knowledge."
+            names = ", ".join(quote(each.name) for each in self.unsure)
+            yield f"To direct the links, state what came first, as in `tiers: {names} < {y}`."
         if self.effects:
             yield f"Effects of {y}, which do not explain it: {listed(self.effects, _NAMES)}."
         if self.remark:

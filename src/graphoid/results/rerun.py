@@ -13,7 +13,7 @@ from typing import Any, Self
 _DEFAULTS = {"structure": "auto", "seed": 0, "bootstrap": 0, "penalty": 1}
 _NO_OPTIONS = frozenset({"data", "knowledge", "knowledge lines", "answers", "version"})
 _OBJECTS = frozenset({"score", "test"})  # options that only Python can give
-_OF_THE_GRAPH = ("structure", "bootstrap", "penalty", "score")  # which an effect does without
+_OF_THE_GRAPH = ("structure", "bootstrap", "penalty", "score", "outcome")  # not for an effect
 _NO_EFFECT = ("rows", "regime", "time")  # which an effect does not take
 _LONGEST_KNOWLEDGE = 200  # characters that a call spells out, and still reads as one line
 
@@ -64,7 +64,7 @@ class Rerun:
         answers = self.settings.get("answers") or (f"{stem}-answers.txt" if stem else "answers.txt")
         if given and "answers" not in self.settings and PurePath(given).name == answers:
             answers, given = given, None
-        plain = self.changed(bootstrap=None)
+        plain = self.changed(bootstrap=None, outcome=None)
         if self._in_shell:
             return plain._shell("interview", [answers], data=self._table, knowledge=given)
         return plain._python("interview", [answers], given)
