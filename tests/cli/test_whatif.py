@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import numpy as np
@@ -67,3 +68,14 @@ def test_a_saved_network_is_a_graph_unless_its_arrows_are_unsure(cli):
     gd.write_network(unsure, "unsure.json")
     with pytest.raises(gd.InputError, match="assumes directions"):
         gd.read_graph("unsure.json")
+
+
+@pytest.mark.parametrize("name", ["out.json", "out.bif", "out.json.gz", "out.bif.gz"])
+def test_a_network_replaces_a_network_but_no_table(name, cli, tmp_path):
+    tables = {"a": np.array([0.5, 0.5])}
+    gd.write_network(gd.BayesianNetwork({"a": ("no", "yes")}, {"a": ()}, tables), "a.json")
+    assert [cli("whatif", "a.json", "-o", name).status for _ in range(2)] == [0, 0]
+    rows = b'[{"a": 1}, {"a": 2}]'
+    (tmp_path / name).write_bytes(rows := gzip.compress(rows) if name.endswith("z") else rows)
+    assert "would destroy" in cli("whatif", "a.json", "-o", name).err
+    assert (tmp_path / name).read_bytes() == rows

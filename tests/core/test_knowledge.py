@@ -107,3 +107,9 @@ def test_wildcards_leave_out_what_is_named_in_full():
     matched = Knowledge.parse("tiers: * < y\nx* -> y\nx1 -> x*").matched(["y", "x2", "x1", "a*b"])
     assert matched.orderings == ((("a*b", "x1", "x2"), ("y",)),)
     assert matched.required == (("x1", "x2"), ("x1", "y"), ("x2", "y"))
+
+
+def test_millions_of_required_edges_are_refused_before_they_are_made():
+    left, right = (", ".join(f"{side}{i}" for i in range(3000)) for side in "ab")
+    with pytest.raises(InputError, match="more than 250,000 edges"):
+        Knowledge.parse(f"{left} -> {right}")

@@ -76,6 +76,24 @@ def test_whole_amounts_among_categories(draw):
     assert kinds(gd.read_table(table))["a"] == "continuous"
 
 
+def test_a_flat_amount_with_a_weak_effect_keeps_its_edge():
+    rng = np.random.default_rng(0)
+    mark = rng.integers(0, 101, 4000)
+    table = {
+        "mark": mark,
+        "won": rng.random(4000) < 0.4 + mark / 500,
+        "c": rng.integers(3, size=4000),
+    }
+    assert gd.learn(table).graph.adjacent("mark") == ("won",)
+
+
+@pytest.mark.parametrize("label", [lambda i: i + 1001, "M{:03}".format, "01-701-{:04}".format])
+def test_subjects_with_uneven_visits(label):
+    frame = visits(120, 16).sample(frac=0.5, random_state=0).query("when < 6 + who % 11")
+    table = gd.read_table(frame.assign(who=frame.who.map(label)))
+    assert note(table, "subject").names == ("who",)
+
+
 @pytest.mark.parametrize(("levels", "skew"), [(6, 0), (15, 0), (30, 1), (200, 0)])
 def test_codes_stay_categories_beside_amounts(levels, skew):
     found = []
@@ -114,12 +132,25 @@ def test_a_subjects_id_is_set_aside(subjects, each, name, label):
         lambda rng, size: rng.exponential(size=size),
         lambda rng, size: rng.poisson(20, size),
         lambda rng, size: rng.normal(100, 3, size).round(2),
+        lambda rng, size: rng.normal(1000, 1, size),
     ],
 )
 def test_running_totals_are_no_copies(rows, step):
     totals = step(np.random.default_rng(0), (rows, 2)).cumsum(axis=0)
     result = gd.learn(totals)
     assert not {"copy", "derived"} & {each.code for each in result.notes}
+
+
+@pytest.mark.parametrize("digits", [2, 12])
+def test_only_a_real_sum_of_running_totals_is_derived(digits):
+    rng = np.random.default_rng(0)
+    a, b, c = rng.normal(100, 1, (3, 20_000)).cumsum(axis=1)
+    assert not {"copy", "derived"} & {
+        each.code for each in gd.learn({"a": a, "b": b, "c": c}).notes
+    }
+    a, b = rng.exponential(10, (2, 2000)).cumsum(axis=1)
+    summed = gd.learn({"a": a.round(digits), "b": b.round(digits), "c": (a + b).round(digits)})
+    assert set(note(summed, "derived").names) == set("abc")
 
 
 @pytest.mark.parametrize(
@@ -165,3 +196,10 @@ def test_one_odd_column_is_set_aside():
     assert table.names == ("x",)
     assert "'K/" in note(table, "mixed").text
     assert note(table, "compound").names == ("wave",)
+
+
+def test_rare_text_codes_among_invoice_numbers_are_no_typing_errors():
+    rng = np.random.default_rng(0)
+    invoices = [f"C{n}" if n % 50 == 0 else str(n) for n in rng.integers(10**5, 10**6, 900)]
+    table = gd.read_table({"invoice": invoices, "a": rng.random(900), "b": rng.random(900)})
+    assert note(table, "mixed").names == ("invoice",)

@@ -57,13 +57,13 @@ def whatif(
     """
     from graphoid.analysis.saved import read_for_questions
     from graphoid.core._runtime.modes import sized
-    from graphoid.core.files import check_output
+    from graphoid.formats.replacing import check_replaceable
     from graphoid.networks.files import read_network, write_network
     from graphoid.networks.unsure import UNSURE, UnsureArrowWarning
 
     inputs = [network, *([data] if data else [])]
     for path in output:
-        check_output(path, inputs)
+        check_replaceable(path, inputs)
     if data:
         from graphoid.networks.fitting import fit_network
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, TypeAlias
 
-from graphoid.core.errors import InputError
+from graphoid.core.errors import InputError, LimitError
 from graphoid.core.language import parse_lines, parse_statement
 from graphoid.core.lines import (
     Complete,
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _Pair: TypeAlias = tuple[str, str]
+
+MOST_REQUIRED = 250_000  # edges, as in a graph file. One short line can ask for millions.
 
 
 class Knowledge:
@@ -95,6 +97,12 @@ class Knowledge:
         vars(self)["lines"] = tuple(lines)
         for line in self.lines:
             _refuse_unless_knowledge(line)
+        links = (line.content for line in self.lines if isinstance(line.content, Links))
+        if sum(len(each.left) * len(each.right) for each in links if each.holds) > MOST_REQUIRED:
+            raise LimitError(
+                f"The knowledge requires more than {MOST_REQUIRED:,} edges, which is the limit. "
+                "To say only that one group comes before another, use `tiers:`."
+            )
         vars(self)["precedence"] = Precedence(self.arrows, self.lines)
         self._refuse_separated_links()
         self._refuse_required_paths()

@@ -1,11 +1,13 @@
-"""Which existing files a graph, a result or a picture may replace.
+"""Which existing files a graph, a network, a result or a picture may replace.
 
 The product cannot know every way by which a table reached it: a frame, a pipe or a saved result
 does not say which file it came from. So what the file holds decides.
 """
 
+import gzip
 import os
 import re
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -29,7 +31,7 @@ _EDGE_LIST = re.compile(
 _OUTPUT = re.compile(
     rb"""
     \x89PNG | %PDF | <[?!] | <(svg|html|graphml)\b | \{\s*("|$)
-    | (strict\s+)?((di)?graph|p?dag|[mp]ag)\b[^,;\t]*\{ | graph\s*\[
+    | (strict\s+)?((di)?graph|p?dag|[mp]ag|network)\b[^,;\t]*\{ | graph\s*\[
     | Graph\ Nodes: | (\[[^][]+\])+\s*$
     | (kind|nodes?|hidden)\s*: | ("[^"]*"|[^,;\t"])+?\s[<o]?-[->o]?\s | [^,;\t]+?->
     """,
@@ -49,9 +51,9 @@ def check_replaceable(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
 
 def _may_hold_table(path: Path) -> bool:
     try:
-        with path.open("rb") as file:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             head = file.read(_HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
-    except OSError:
+    except (OSError, EOFError, zlib.error):
         return True
     if _PACKED_TABLE.match(head) or _JSON_TABLE.match(head):
         return True
@@ -61,7 +63,9 @@ def _may_hold_table(path: Path) -> bool:
     first = next((line for line in lines if not line.startswith((b"#", b"//"))), b"")
     if _EDGE_LIST.match(first):
         return not _only_edges(lines[1:-1] or lines[1:])  # the last line may be cut short
-    return path.suffix.lower() in _TABLE_EXTENSIONS or not _OUTPUT.match(first)
+    return path.name.lower().removesuffix(".gz").endswith(_TABLE_EXTENSIONS) or not _OUTPUT.match(
+        first
+    )
 
 
 def _only_edges(rows: list[bytes]) -> bool:

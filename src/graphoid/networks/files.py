@@ -16,6 +16,7 @@ from graphoid.core.network import MOST_PARENTS, Logistic, Network, Regression
 from graphoid.core.notes import Note
 from graphoid.formats import bif, json_graph
 from graphoid.formats.graph_files import format_of_file
+from graphoid.formats.replacing import check_replaceable
 from graphoid.networks.mechanisms import Levels, Mechanism, assembled, count_terms
 from graphoid.networks.network import BayesianNetwork
 from graphoid.results.serial import plain, record_from
@@ -54,9 +55,8 @@ def write_network(network: Network, path: PathLike, *, inputs: Iterable[PathLike
             text = json_graph.dump(_to_document(network))
         else:
             raise InputError("A network is saved as .json or .bif.")
-    write_file(
-        path, gzip.compress(text.encode(), mtime=0) if name.endswith(".gz") else text, inputs
-    )
+    check_replaceable(path, inputs)
+    write_file(path, gzip.compress(text.encode(), mtime=0) if name.endswith(".gz") else text)
 
 
 def _to_document(network: Network) -> dict[str, Any]:

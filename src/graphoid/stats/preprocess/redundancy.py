@@ -93,8 +93,21 @@ def is_copy(one: Floats, other: Floats) -> bool:
     x, y = pair - pair.mean(axis=1, keepdims=True)
     errors = y - x * (x @ y) / (x @ x)
     own = errors.var() / y.var()
-    drifts = np.diff(errors).var() < _DRIFT * errors.var() and _bends(pair) > _MOST_BENDS
-    return bool(own < _COPY and not drifts)
+    return bool(own < _COPY and not (_drift(errors) and _bends(pair) > _MOST_BENDS))
+
+
+def _drift(errors: Floats) -> bool:
+    return bool(np.diff(errors).var() < _DRIFT * errors.var())
+
+
+def only_rise_together(values: Floats) -> bool:
+    """Whether the first of some running totals is close to a sum of the rest by its trend alone."""
+    values = complete(values)
+    if not only_share_order(values[0], values[1]):
+        return False
+    total, *terms = unit_rows(values[:, values[0].argsort()])
+    errors = total - np.linalg.lstsq(np.transpose(terms), total)[0] @ terms
+    return bool(np.linalg.norm(errors) > _FLOAT_ERROR and _drift(errors))
 
 
 def is_monotone_copy(one: Floats, other: Floats) -> bool:

@@ -42,6 +42,10 @@ def surplus_columns(statistics: Statistics, known: Knowledge) -> Iterator[tuple[
             and 0 < dataset.levels[derived] <= dataset.levels[terms].max()
         ):
             continue
+        if isinstance(dataset.source, Table) and redundancy.only_rise_together(
+            dataset.source.sample[:, dataset.scale.source[[derived, *terms]]].T.copy()
+        ):
+            continue
         if len(terms) == 1:
             yield names[derived], _copy_note(names, terms[0], derived)
         else:

@@ -103,6 +103,9 @@ class Delimited:
             uses = zip(self.wanted, self.spellings, strict=True)
             numeric = {at for at, how in uses if how.use != "labels" and how.decimal != ","}
             for block in self._blocks(stream):
+                if block.isspace():
+                    line += block.count("\n")
+                    continue
                 frame = self._parse(block, numeric, line)
                 if self.wanted != tuple(range(self._width)):
                     frame = frame[:, list(self.wanted)]

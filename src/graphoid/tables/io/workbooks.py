@@ -90,7 +90,7 @@ def _choose_sheet(
         raise InputError(f"{file} has no sheet {quote(str(asked))}. It has {listed(sheets)}.")
     if len(sheets) == 1:
         return sheets[0], ()
-    shapes = {name: book.load_sheet(name, header_row=None) for name in sheets}
+    shapes = {name: book.load_sheet(name, header_row=None, dtypes="string") for name in sheets}
     tables = [name for name, sheet in shapes.items() if sheet.width > 1 and sheet.height > 2]
     tables = [name for name in tables if shapes[name].visible == "visible"] or tables
     if len(tables) > 1:

@@ -15,6 +15,7 @@ from graphoid.tables.typing.profile import distinct
 from graphoid.tables.typing.roles import MANY_LEVELS, Role, could_be_codes, is_bell
 
 _CLEAR = 6.0  # standard deviations of a chi-square, which chance passes for few pairs in 100,000
+_CLEAR_TREND = 18.0  # as a chi-square, which chance passes about as seldom
 _ROUGH = 0.35  # of a dependence: a step or a season has under 0.2 between neighbours, and codes 1
 _FEW_VALUES = 24  # up to here, a product with indicators is quicker than sorting the rows
 _MOST_WORK = 10**8  # doubtful columns times rows times partners, which takes under a second
@@ -77,7 +78,10 @@ def _dependences(
     steps = (1 / (1 / rows[1:] + 1 / rows[:-1])) @ np.diff(means, axis=0) ** 2 - freedom
     clear, uneven = whole > _CLEAR * np.sqrt(2 * freedom), steps > _ROUGH * whole
     rough = clear & uneven & (steps > _CLEAR / 2 * np.sqrt(3 * freedom))
-    return int(rough.sum()), int((clear & ~uneven).sum())
+    # A straight trend has one degree of freedom, so it shows where the whole is not yet clear.
+    places = np.arange(len(rows)) - np.arange(len(rows)) @ rows / rows.sum()
+    trend = (places @ sums) ** 2 > _CLEAR_TREND * (rows @ places**2)
+    return int(rough.sum()), int(((clear & ~uneven) | (trend & ~rough.any())).sum())
 
 
 def _sums_by_value(column: Cells, halves: NDArray[np.float32]) -> tuple[Positions, Cells]:

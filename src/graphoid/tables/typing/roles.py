@@ -41,6 +41,7 @@ _FADED = 10  # a bell's peak has more than so many times the rows of its highest
 _GAPS = 1.5  # codes use most of the numbers in their span: it is at most so many times theirs
 _FEWEST_SUBJECTS = 20  # fewer labels are as well treated as a category, unless named as people
 _MOST_VISITS = 50  # rows of each; with more, every label's own effect is well estimated
+_FEW_VISITS = 15  # rows on average. Among 60 labels or more, so few are visits, however uneven.
 _SHORTEST_RUN = {True: 5, False: 20}  # from 0 or 1, and from elsewhere: shorter ones may be chance
 _BALANCED = 1 / 3  # the variance of the subjects' rows over their mean, which by chance is 1
 _OFF_CENTRE = 0.05  # of their span: the mean of serial numbers lies nearer its middle
@@ -51,8 +52,8 @@ _YEARS = (1800, 2100)
 _ROW_NAME = r"index|row[\W_]?(?:names?|number)|unnamed: 0|__index_level_\d+__"
 _ID_NAME = re.compile(rf"(?i:(?:.*[\W_])?id|{_ROW_NAME})|.*[a-z]I[Dd]")
 _SUBJECT_NAME = re.compile(
-    r"p?id|(?:subj(?:ect)?|patient|participant|person|respondent|individual|user|customer|student"
-    r"|animal|household|family)[\W_]?(?:id|no|nr|code)?",
+    r"p?id|(?:u?subj(?:ect)?|patient|participant|person|respondent|individual|user|customer|student"
+    r"|mrn|animal|mouse|rat|household|family)[\W_]?(?:id|no|nr|code)?",
     re.IGNORECASE,
 )
 _CODE_NAME = re.compile(r"(?i:(?:.*[\W_])?(?:id|zip|fips|(?:zip|post|postal)[\W_]?code))|.*[a-z]Id")
@@ -145,7 +146,8 @@ def _is_panel(facts: Facts) -> bool:
     if facts.distinct < _FEWEST_SUBJECTS or not _repeats(facts):
         return False
     rows, variance = np.mean(facts.counts), np.var(facts.counts)
-    return bool(rows < _ROWS_PER_LEVEL or (rows <= _MOST_VISITS and variance < _BALANCED * rows))
+    few = min(facts.distinct * _ROWS_PER_LEVEL / _FEWEST_SUBJECTS, _FEW_VISITS)
+    return bool(rows < few or (rows <= _MOST_VISITS and variance < _BALANCED * rows))
 
 
 def _unusable_text(facts: Facts) -> Role | None:

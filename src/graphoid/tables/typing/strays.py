@@ -29,6 +29,8 @@ def spoils_numbers(facts: Facts) -> bool:
 def are_strays(facts: Facts) -> bool:
     """Whether the words are few, or are numbers that cannot be used as they are written."""
     few = facts.word_cells <= max(_STRAY_CELLS, _STRAY_SHARE * facts.observed)
+    if facts.tally.whole and len(facts.words) > FEW_LEVELS and not have_one_unit(facts):
+        few = False  # so many different ones among whole numbers are codes, such as C5363
     forms = (_LIMIT, _OTHER_MARK, _INFINITE)
     numeric = sum(any(form.fullmatch(text) for form in forms) for text in facts.texts)
     return few or numeric > MOSTLY * len(facts.words)
