@@ -111,7 +111,7 @@ def test_tetrads_covariance_file(start, gap, tmp_path):
     assert "states 250 rows" in note(read_table(path, rows=90), "stated-rows").text
 
 
-@pytest.mark.skipif(pl.__version__.startswith("1."), reason="polars 1 cannot open such a file")
+@pytest.mark.filterwarnings("ignore:Extension type")  # from polars 1
 @pytest.mark.parametrize("length", ["Y", "Q", "M", "D", "h"])
 def test_pandas_periods_and_ordered_categories(length, tmp_path, monkeypatch):
     levels = ["tin", "unused", "silver", "gold"]

@@ -203,3 +203,8 @@ def test_rare_text_codes_among_invoice_numbers_are_no_typing_errors():
     invoices = [f"C{n}" if n % 50 == 0 else str(n) for n in rng.integers(10**5, 10**6, 900)]
     table = gd.read_table({"invoice": invoices, "a": rng.random(900), "b": rng.random(900)})
     assert note(table, "mixed").names == ("invoice",)
+
+
+def test_a_huge_code_among_small_ones():
+    table = gd.read_table({"a": [1, 2, 3, 4, 5, 10**12 - 1] * 20, "b": np.sin(np.arange(120))})
+    assert len(table.columns[0].levels) == 6

@@ -236,7 +236,8 @@ def _histogram(facts: Facts) -> list[int]:
 
 
 def _commonest_first(facts: Facts) -> bool:
-    return bool(np.argmax(_histogram(facts)) == 0)
+    numbers: dict[float, int] = facts.tally.numbers or {}
+    return numbers[facts.tally.low] == max(numbers.values())
 
 
 def is_bell(facts: Facts) -> bool:
