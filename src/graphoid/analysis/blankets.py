@@ -13,13 +13,14 @@ from graphoid.core.names import listed, quote, unknown_name
 from graphoid.core.notes import Note
 from graphoid.discovery.search.markov_learning import surroundings
 from graphoid.results.evidence import Evidence, signed
-from graphoid.stats.preparation import statistics_of
+from graphoid.stats.preparation import as_one_sample, statistics_of
 from graphoid.stats.preprocess.treatment import sign_notes, treatment_notes
 from graphoid.stats.scores.score import Score
 from graphoid.tables.reading import read_requested
 from graphoid.tables.request import ReadOptions
 
 WIDE = 300  # with more columns, only those around the variable are searched
+_TASK = "A blanket"
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,16 @@ def blanket(data: Any, variable: str, seed: int = 0, **reading: Unpack[ReadOptio
             raise InputError(f"{quote(variable)} is not among the variables. {' '.join(reasons)}")
         raise unknown_name(variable, table.names)
     with sized_for(table):
-        statistics = statistics_of(table, needed={variable})
+        plain = statistics_of(table, needed={variable})
+        statistics = as_one_sample(plain, _TASK)
         dataset = statistics.dataset
-        notes = (*dataset.notes, *treatment_notes(statistics))
+        notes = (*dataset.notes, *treatment_notes(plain))
         if variable not in dataset.index:
             return Blanket(variable, (), (), notes)
         if dataset.size > WIDE:
             around = surroundings(Score(statistics), dataset.index[variable])
             near = [dataset.names[v] for v in around]
-            statistics = statistics_of(table, only=near, needed=near)
+            statistics = as_one_sample(statistics_of(table, only=near, needed=near), _TASK)
         links = link_evidence(*markov_network(statistics, Knowledge(), options), Knowledge())
     own = {e.b if e.a == variable else e.a: e for e in links if variable in (e.a, e.b)}
     members = sorted(own, key=lambda name: (-round(own[name].strength or 0, 9), name))

@@ -17,6 +17,8 @@ from graphoid.core.notes import Note
 from graphoid.graphs.graph import ARROW, Edge, Graph
 from graphoid.results.evidence import Evidence, Shares
 from graphoid.stats.dataset import dataset_of
+from graphoid.stats.designs.rows import Rows, UnitHalves, rows_of
+from graphoid.stats.designs.series import in_blocks
 from graphoid.stats.subsampling import Halves
 from graphoid.stats.sufficient.statistics import Statistics, summarise
 from graphoid.tables.table import Table
@@ -37,7 +39,7 @@ class _Replicates:
 
     estimator: Callable[[Statistics, int], Graph]
     names: tuple[str, ...]
-    halves: Halves
+    halves: Halves | UnitHalves
     seed: int
 
     def tally(self, numbers: range) -> Tally:
@@ -81,9 +83,12 @@ def _tallies(work: _Replicates, count: int, executor: Executor | None) -> Iterat
 
 
 def bootstrapped(
-    found: Found, options: Options, executor: Executor | None
+    found: Found, options: Options, executor: Executor | None, rows: Rows | None = None
 ) -> tuple[tuple[Evidence, ...], tuple[Evidence, ...], Note]:
-    """The evidence with its shares, the other pairs that half-samples often link, and a note."""
+    """The evidence with its shares, the other pairs that half-samples often link, and a note.
+
+    ``rows`` are those of a design, whose groups or stretches of time are drawn whole.
+    """
     dataset, replicates = found.statistics.dataset, options.bootstrap
     table = dataset.source
     assert isinstance(table, Table)
@@ -92,7 +97,12 @@ def bootstrapped(
             f"A bootstrap learns from halves of the table, so it needs at least {FEWEST_ROWS} "
             f"rows, and there are {table.rows}. Leave the bootstrap out, or give more rows."
         )
-    work = _Replicates(found.estimator, dataset.names, Halves.of(table, executor), options.seed)
+    inflation = table.inflation
+    if rows is None and inflation:
+        rows, inflation = in_blocks(rows_of(dataset)), dataset.inflation
+    like = replace(table, sample=table.sample[:0], parts=(), design=None)
+    halves = Halves.of(table, executor) if rows is None else UnitHalves(rows, like, inflation)
+    work = _Replicates(found.estimator, dataset.names, halves, options.seed)
     tally: Tally = Counter()
     for some in _tallies(work, replicates, executor):
         tally.update(some)

@@ -42,7 +42,7 @@ def find_causal(statistics: Statistics, knowledge: Knowledge, options: Options) 
     notes += _model_notes(learned)
     if knowledge:
         notes += disagreements(learned, dag, knowledge, seed)
-    if structure == "auto":
+    if structure == "auto" and not statistics.dataset.given:
         notes += hidden_cause_notes(learned)
     pairs = (edge[:2] for edge in pattern.edges)
     return Found(

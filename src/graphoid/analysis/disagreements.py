@@ -26,7 +26,8 @@ def disagreements(learned: Learned, dag: Dag, knowledge: Knowledge, seed: int) -
     yield from _few(_independences(learned.test, knowledge))
     yield from _few(_dependences(learned.test, knowledge))
     yield from _few(_required(learned, knowledge))
-    if knowledge.forbidden or knowledge.precedence or knowledge.exogenous or knowledge.no_paths:
+    ruled = knowledge.forbidden or knowledge.precedence or knowledge.exogenous or knowledge.no_paths
+    if ruled and not learned.dataset.given:  # with no rules, the present could cause the past
         yield from _few(_forbidden(learned, knowledge, seed))
     if idle := [n for n in sorted(dag.nodes) if n not in learned.dataset.index and dag.adjacent(n)]:
         text = (

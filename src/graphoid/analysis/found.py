@@ -1,7 +1,7 @@
 """What the pipeline for each ``structure`` hands back to ``learn``."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from graphoid.core.notes import Note
@@ -40,3 +40,4 @@ class Found:
     polytree: bool | None = None
     faint: tuple[Evidence, ...] = ()
     dispersion: float = 1.0
+    targets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from graphoid.analysis.cluster import watched
+from graphoid.analysis.designs.given import lags_for, past_among
 from graphoid.analysis.found import Assessment, Found
 from graphoid.analysis.options import Options
 from graphoid.analysis.result import Result
@@ -17,7 +18,7 @@ from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.results.evidence import Evidence, signed
-from graphoid.stats.preparation import statistics_of
+from graphoid.stats.preparation import refuse_design, statistics_of
 from graphoid.stats.preprocess.treatment import sign_notes, treatment_notes
 from graphoid.tables.reading import read_requested
 from graphoid.tables.table import Covariance, Table
@@ -53,8 +54,11 @@ def learn_from_table(
     if options.outcome is not None:
         from graphoid.effects.outcome import outcome_name, outcome_view
 
+        if isinstance(table, Table):
+            refuse_design(table, "The view from an outcome", ("time", "regime"))
         outcome_name(table, options.outcome)  # a misspelt name should not cost a search
-    knowledge = knowledge.matched(table.names)
+    past = past_among(knowledge.variables, table)
+    knowledge = knowledge.matched((*table.names, *past))
     demanded = [name for pair in (*knowledge.required, *knowledge.linked) for name in pair]
     demanded += [name for statement in knowledge.statements for name in statement.variables]
     module, function = _PIPELINES.get(options.structure, ("causal", "find_causal"))
@@ -63,14 +67,28 @@ def learn_from_table(
         statistics = statistics_of(table, needed=set(demanded), known=knowledge, executor=executor)
         dataset = statistics.dataset
         originals = {n.names[1]: n.names[0] for n in dataset.notes if n.code == "copy"}
-        found: Found = pipeline(statistics, knowledge.transferred(originals), options)
-        notes = [*knowledge.notes, *dataset.notes, *treatment_notes(found.statistics), *found.notes]
+        known, study = knowledge.transferred(originals), None
+        if options.lags or options.targets or (isinstance(table, Table) and table.design):
+            from graphoid.analysis.designs.pipeline import find_in_study
+            from graphoid.stats.designs.study import study_for
+
+            least = lags_for(past, options.lags)
+            study = study_for(statistics, options.lags, options.targets, least)
+        found: Found = (
+            find_in_study(pipeline, study, known, options)
+            if study
+            else pipeline(statistics, known, options)
+        )
+        notes = [*knowledge.notes, *dataset.notes, *(study.notes if study else ())]
+        notes += [*treatment_notes(statistics if study else found.statistics), *found.notes]
         notes += sign_notes(dataset, signed(found.evidence))
         evidence, alternatives = found.evidence, tuple[Evidence, ...]()
         if options.bootstrap:
             from graphoid.analysis.bootstrap import bootstrapped
 
-            evidence, alternatives, note = bootstrapped(found, options, executor)
+            evidence, alternatives, note = bootstrapped(
+                found, options, executor, study.rows if study else None
+            )
             notes.append(note)
     result = Result(
         found.graph,
@@ -84,7 +102,10 @@ def learn_from_table(
         settings=settings,
         sample=dataset.trusted_cells,
         faint=found.faint,
-        effective_rows=table.rows / found.dispersion,
+        effective_rows=min(
+            table.rows, found.statistics.dataset.independent_rows / found.dispersion
+        ),
+        targets=found.targets,
     )
     result.defer(partial(_assess, found, evidence))
     if options.score is not None:  # its errors belong to this call

@@ -86,7 +86,7 @@ def _partial(
 ) -> tuple[float, float] | None:
     """A test's p-value, and the size of the effect which is at least half its standard error."""
     found = deviances(statistics, [Question(b, given, np.array([a]))])
-    least = 0.5 / sqrt(statistics.dataset.rows)
+    least = 0.5 / sqrt(statistics.dataset.independent_rows)
     return (found.p_values[0], max(found.effects[0], least)) if found.freedom[0] else None
 
 
@@ -122,7 +122,7 @@ def _indicators(
     members = {v for quartet in quartets for v in quartet}
     used = sorted(members.union(*(around[v] for v in members)))
     at, matrix = {v: i for i, v in enumerate(used)}, _correlations(statistics, used)
-    rows, scarcity = float(statistics.dataset.rows), statistics.moments.scarcity
+    rows, scarcity = float(statistics.dataset.independent_rows), statistics.moments.scarcity
     if max(used) >= statistics.dataset.amounts:
         rows = min(rows, _SCORED_ROWS)
     if len(scarcity):

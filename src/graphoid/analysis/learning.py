@@ -1,6 +1,7 @@
 """``learn``: from data, knowledge or both to a checked graph."""
 
 import os
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
@@ -11,6 +12,7 @@ from graphoid.analysis.result import Result
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike
 from graphoid.core.knowledge import Knowledge
+from graphoid.core.names import Names
 from graphoid.formats.knowledge_files import read_knowledge
 from graphoid.tables.request import ReadOptions
 
@@ -28,6 +30,8 @@ def learn(
     penalty: float = 1.0,
     score: "LocalScore | None" = None,
     outcome: str | None = None,
+    lags: int | None = None,
+    targets: Mapping[Any, Names] | None = None,
     executor: Executor | None = None,
     **reading: Unpack[ReadOptions],
 ) -> Result:
@@ -53,13 +57,18 @@ def learn(
         Your own score: ``score.local(child, parents)`` takes names, and higher is better.
     outcome
         Centre on this variable. ``result.outcome`` then has its likely causes and their effects.
+    lags
+        With ``time``, how many steps back a cause may lie. By default it is chosen from the data.
+    targets
+        With ``regime``, the variables that each regime is known to act on. Others are found.
     executor
         Where to read the parts of a large table and to run the bootstrap.
     reading
-        Options for ``read_table``, such as ``kinds``, ``drop`` or ``rows``.
+        Options for ``read_table``, such as ``kinds``, ``drop`` or ``rows``. Of these, ``regime``,
+        ``time``, ``group`` and ``weights`` name the columns that say how the rows were collected.
     """
     own = {"structure": structure, "seed": seed, "bootstrap": bootstrap, "penalty": penalty}
-    options = Options.of(reading, **own, score=score, outcome=outcome)
+    options = Options.of(reading, **own, score=score, outcome=outcome, lags=lags, targets=targets)
     return learn_with(data, knowledge, options, executor)
 
 

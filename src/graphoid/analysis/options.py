@@ -1,13 +1,13 @@
 """The options of ``learn``: one value for Python, the command line and a saved result."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import inf
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from graphoid.core.errors import InputError
-from graphoid.core.names import unknown_choice
+from graphoid.core.names import as_names, unknown_choice
 from graphoid.tables.request import Request
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ class Options:
     bootstrap: int = 0
     penalty: float = 1.0
     score: "LocalScore | None" = None
+    lags: int | None = None
+    targets: Mapping[str, tuple[str, ...]] | None = None
     reading: Request = field(default_factory=Request)
     outcome: str | None = None
 
@@ -49,6 +51,8 @@ class Options:
             raise InputError("A score of your own has its own penalty. Leave penalty= out.")
         if self.structure == "latent-tree" and (self.score is not None or self.penalty != 1):
             raise InputError("A latent tree rests on tests, so it takes no score and no penalty.")
+        object.__setattr__(self, "lags", checked_lags(self.lags))
+        object.__setattr__(self, "targets", _checked_targets(self.targets))
 
     @classmethod
     def of(cls, reading: Mapping[str, Any], **own: Any) -> "Options":
@@ -65,4 +69,29 @@ class Options:
             own["score"] = type(self.score).__qualname__
         if self.outcome is not None:
             own["outcome"] = self.outcome
+        if self.lags:
+            own["lags"] = self.lags
+        if self.targets:
+            own["targets"] = {label: list(names) for label, names in self.targets.items()}
         return own | self.reading.settings()
+
+
+def checked_lags(lags: Any) -> int | None:
+    """A number of lags, or None to have it chosen."""
+    if lags is not None and (lags is True or not hasattr(lags, "__index__") or lags < 1):
+        raise InputError(f"lags must be a whole number from 1, such as 2, not {lags!r}.")
+    return None if lags is None else int(lags)
+
+
+def _checked_targets(targets: Any) -> dict[str, tuple[str, ...]] | None:
+    """Labels and names as text, since regimes and columns may be numbered."""
+    if targets is None:
+        return None
+    if not isinstance(targets, Mapping):
+        raise InputError("targets gives each regime its variables, as in {'drug': ['mek']}.")
+    return {
+        str(int(label) if isinstance(label, float) and label.is_integer() else label): tuple(
+            map(str, as_names(names) if isinstance(names, Iterable) else [names])
+        )
+        for label, names in targets.items()
+    } or None

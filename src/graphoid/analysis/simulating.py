@@ -15,6 +15,7 @@ from graphoid.core.files import PathLike, read_text
 from graphoid.formats.graph_files import format_of_file
 from graphoid.graphs.dag import Dag
 from graphoid.networks.files import read_network
+from graphoid.stats.simulation import designs
 from graphoid.stats.simulation import sampling as simulation
 from graphoid.stats.simulation.farm import FARM, sample_farm
 
@@ -24,6 +25,12 @@ class Simulation(NamedTuple):
 
     data: pl.DataFrame
     graph: Dag
+
+
+class Experiments(Simulation):
+    """A simulation with regimes. It is still a pair, and has each regime's ``targets`` too."""
+
+    targets: dict[str, tuple[str, ...]]
 
 
 def simulate(
@@ -36,13 +43,27 @@ def simulate(
     noise: simulation.Noise = "gaussian",
     curved: bool = False,
     categorical: float = 0.0,
+    regimes: int = 0,
+    lags: int = 0,
+    groups: int = 0,
+    weighted: bool = False,
 ) -> Simulation:
     """Draw rows from ``"polytree"``, ``"dag"``, the example ``"farm"``, or a BIF file.
 
     The keyword arguments shape the two random graphs: their size, the DAG's mean degree, the noise,
     whether parents act through curves, and the share of variables that are categorical.
+
+    One of the last four gives the rows a design, and a column for it: so many ``regimes``, a series
+    with causes up to ``lags`` steps back, so many ``groups``, or a ``weighted`` survey.
     """
     _check_options(rows, seed, variables, degree, noise, curved, categorical)
+    design = _checked_design(regimes=regimes, lags=lags, groups=groups, weighted=weighted)
+    if design and (
+        source not in ("polytree", "dag") or curved or categorical or noise != "gaussian"
+    ):
+        raise InputError(f"{design} needs the source polytree or dag, with the default equations.")
+    if max(regimes, groups, lags) > rows:
+        raise InputError(f"{design} must be at most the {rows:,} rows. Ask for more rows.")
     require_working_polars()
     if not isinstance(source, str | os.PathLike):
         raise InputError(
@@ -57,6 +78,8 @@ def simulate(
             graph = simulation.random_dag(variables, degree, rng)
         else:
             graph = simulation.random_polytree(variables, rng)
+        if design:
+            return _with_design(graph, rows, rng, regimes, lags, groups)
         cells = simulation.sample_equations(
             graph, rows, rng, noise=noise, curved=curved, categorical=categorical
         )
@@ -73,6 +96,35 @@ def simulate(
         )
     network = read_network(source)
     return Simulation(network.sample(rows, seed), network.graph)
+
+
+def _with_design(
+    graph: Dag, rows: int, rng: np.random.Generator, regimes: int, lags: int, groups: int
+) -> Simulation:
+    if regimes:
+        columns, targets = designs.sample_regimes(graph, rows, regimes, rng)
+        made = Experiments(pl.DataFrame(columns), graph)
+        made.targets = targets
+        return made
+    if lags:
+        columns, graph = designs.sample_series(graph, rows, lags, rng)
+    elif groups:
+        columns = designs.sample_groups(graph, rows, groups, rng)
+    else:
+        columns = designs.sample_survey(graph, rows, rng)
+    return Simulation(pl.DataFrame(columns), graph)
+
+
+def _checked_design(**asked: Any) -> str | None:
+    """The name of the one design that is asked for, if any is."""
+    for name, value in asked.items():
+        if name == "weighted" and value not in (True, False):
+            raise InputError(f"weighted must be True or False, not {value!r}.")
+        if name != "weighted" and (value is True or not hasattr(value, "__index__") or value < 0):
+            raise InputError(f"{name} must be a whole number from 0, not {value!r}.")
+    if len(chosen := [name for name, value in asked.items() if value]) > 1:
+        raise InputError(f"Choose one design, not {' and '.join(chosen)}.")
+    return chosen[0] if chosen else None
 
 
 def _check_options(

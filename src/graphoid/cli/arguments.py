@@ -47,3 +47,16 @@ def questioned(path: Path) -> tuple["SeparatingGraph", "ResultData | None"]:
 
     saved = read_for_questions(path)
     return (saved.graph, saved) if isinstance(saved, Result) else (saved, None)
+
+
+def targets_in(texts: tuple[str, ...]) -> dict[str, list[str]] | None:
+    """Read each ``REGIME=a,b``. The last ``=`` divides them, since a label may be dose=5."""
+    targets: dict[str, list[str]] = {}
+    for text in texts:
+        label, _, names = text.rpartition("=")
+        if not label:
+            raise InputError(
+                f"--targets takes a regime and its variables, as in drug=mek,erk, not {text!r}."
+            )
+        targets.setdefault(label, []).extend(split_names(names) if names else ())
+    return targets or None

@@ -7,7 +7,13 @@ from graphoid.cli.table_options import PLAIN_TABLE, DataPath, TableOptions
 
 
 def check(
-    graph: Path, data: DataPath, /, *, json: bool = False, table: TableOptions = PLAIN_TABLE
+    graph: Path,
+    data: DataPath,
+    /,
+    *,
+    lags: int | None = None,
+    json: bool = False,
+    table: TableOptions = PLAIN_TABLE,
 ) -> Status:
     """Test a graph against a table: the independences it gets wrong, and the edges it can spare.
 
@@ -20,6 +26,9 @@ def check(
         A graph file or a saved result.
     data
         A CSV, TSV, Parquet or Excel file, a folder of them, or - for standard input.
+    lags
+        With --time, how far back to look for causes that the graph lacks. By default that is chosen
+        from the data, and is at least as far as the graph reaches.
     json
         Print one JSON object.
     """
@@ -29,6 +38,6 @@ def check(
     from graphoid.results.serial import fit_to_json
 
     with showing_progress():
-        fit = checking.check(graph, data, **table.arguments())
+        fit = checking.check(graph, data, lags=lags, **table.arguments())
     print(fit_to_json(fit) if json else fit_text(fit))
     return Status.of(fit.holds)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Literal
 
-from graphoid.cli.arguments import Outputs, split_names
+from graphoid.cli.arguments import Outputs, split_names, targets_in
 from graphoid.cli.status import Status
 from graphoid.cli.table_options import PLAIN_TABLE, TableOptions
 
@@ -16,6 +16,8 @@ def interview(
     data: Path | None = None,
     knowledge: Path | None = None,
     structure: Literal["auto", "polytree", "dag", "pag"] = "auto",
+    lags: int | None = None,
+    targets: tuple[str, ...] = (),
     output: Outputs = (),
     leanings: bool = False,
     full: bool = False,
@@ -41,6 +43,10 @@ def interview(
         A further knowledge file to obey. It is never changed.
     structure
         The kind of graph to learn from the table. Without a table it is a polytree.
+    lags
+        With --time, how many steps back a cause may lie. By default it is chosen from the data.
+    targets
+        With --regime, what a regime is known to act on, as in drug=mek,erk. May be repeated.
     output
         Save the result. The format follows the extension. May be repeated.
     leanings
@@ -64,7 +70,7 @@ def interview(
 
     if data and variables:
         raise InputError("With --data the variables are its columns. Choose some with --columns.")
-    if not data and (structure in ("dag", "pag") or table != PLAIN_TABLE):
+    if not data and (structure in ("dag", "pag") or table != PLAIN_TABLE or lags or targets):
         raise InputError(
             "Table options and --structure dag or pag need a table. Give it with --data."
         )
@@ -77,7 +83,14 @@ def interview(
 
     if data:
         result = interview_table(
-            data, file, knowledge, structure=structure, seed=seed, **table.arguments()
+            data,
+            file,
+            knowledge,
+            structure=structure,
+            seed=seed,
+            lags=lags,
+            targets=targets_in(targets),
+            **table.arguments(),
         )
     else:
         answers, prompt = sitting(file, knowledge)

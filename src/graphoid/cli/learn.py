@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from graphoid.analysis.options import Options, Structure
-from graphoid.cli.arguments import Outputs, check_view, names_in
+from graphoid.cli.arguments import Outputs, check_view, names_in, targets_in
 from graphoid.cli.status import Status
 from graphoid.cli.table_options import PLAIN_TABLE, TableOptions
 from graphoid.core.errors import InputError
@@ -21,6 +21,8 @@ def learn(
     bootstrap: int = 0,
     penalty: float = 1.0,
     outcome: str | None = None,
+    lags: int | None = None,
+    targets: tuple[str, ...] = (),
     output: Outputs = (),
     around: tuple[str, ...] = (),
     depth: int = 1,
@@ -50,6 +52,10 @@ def learn(
         Multiplies the cost of every edge. Above 1 the graph is sparser.
     outcome
         Centre on this variable: its likely causes with their effects, apart from its other links.
+    lags
+        With --time, how many steps back a cause may lie. By default it is chosen from the data.
+    targets
+        With --regime, what a regime is known to act on, as in drug=mek,erk. May be repeated.
     output
         Save to this file, in the format of its extension: .html, .svg, .png, .pdf, .json, .dot and
         others. May be repeated.
@@ -86,7 +92,9 @@ def learn(
         drawn += filter(is_drawn, output)
     check_view(around or ([outcome] if outcome and drawn else ()), depth, bool(drawn))
     own = {"structure": structure, "seed": seed, "bootstrap": bootstrap, "penalty": penalty}
-    options = Options.of(table.arguments(), **own, outcome=outcome)
+    options = Options.of(
+        table.arguments(), **own, outcome=outcome, lags=lags, targets=targets_in(targets)
+    )
     with showing_progress(), executor_at(scheduler) as executor:
         result = learn_with(data, knowledge, options, executor)
         result.settle()

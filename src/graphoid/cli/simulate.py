@@ -22,6 +22,10 @@ def simulate(
     noise: Literal["gaussian", "student", "exponential", "uniform"] = "gaussian",
     curved: bool = False,
     categorical: float = 0.0,
+    regimes: int = 0,
+    lags: int = 0,
+    groups: int = 0,
+    weighted: bool = False,
 ) -> Status:
     """Make seeded data from a known graph.
 
@@ -48,6 +52,14 @@ def simulate(
         Let parents act through a square, a sine or a tanh.
     categorical
         The share of a random graph's variables that are categorical.
+    regimes
+        Pool this many experiments, named in the column regime. All but the first change a variable.
+    lags
+        Make a series, with the column time, whose causes lie up to this many steps back.
+    groups
+        Give the rows this many groups with levels of their own, named in the column group.
+    weighted
+        Make a survey that favours some rows, and undoes that in the column weight.
     """
     from graphoid.analysis import simulating
     from graphoid.formats.graph_files import write_graph
@@ -68,6 +80,10 @@ def simulate(
         noise=noise,
         curved=curved,
         categorical=categorical,
+        regimes=regimes,
+        lags=lags,
+        groups=groups,
+        weighted=weighted,
     )
     if output:
         write_table(data, output, inputs)

@@ -1,6 +1,6 @@
 """The independences that a graph claims, as few and as simple as still imply all the others."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
@@ -23,8 +23,10 @@ class Claim(NamedTuple):
     others: Flags
 
 
-def claims_of(graph: SeparatingGraph, index: Mapping[str, int]) -> Iterator[Claim]:
-    """The graph's claims about the variables of ``index``.
+def claims_of(
+    graph: SeparatingGraph, index: Mapping[str, int], fixed: Collection[str] = ()
+) -> Iterator[Claim]:
+    """The graph's claims about the variables of ``index``, but for those among the ``fixed`` roots.
 
     A DAG claims that each variable is independent of its non-descendants given its parents. That
     is step 6 of the Recovery Algorithm for every ordering at once. A class answers with the
@@ -37,7 +39,8 @@ def claims_of(graph: SeparatingGraph, index: Mapping[str, int]) -> Iterator[Clai
         return _ancestral(graph.member, index)
     if graph.hidden or not isinstance(graph, Dag | UndirectedGraph):
         return _pairwise(graph.member, index)
-    return _local(graph, index)
+    skipped = {index.get(name) for name in fixed}
+    return (claim for claim in _local(graph, index) if claim.child not in skipped)
 
 
 def _claim(

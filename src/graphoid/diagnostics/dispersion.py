@@ -69,6 +69,6 @@ def misfit_of(graph: Graph, claims: Sequence[Claim], statistics: Statistics) -> 
     tested = found.freedom > 0
     sizes = np.sort(found.statistic[tested] / found.freedom[tested].clip(1))
     if not len(sizes):
-        return Misfit(1.0, 0, dataset.rows)
+        return Misfit(1.0, 0, dataset.independent_rows)
     capped = np.minimum(sizes, _CAP * sizes[3 * (len(sizes) - 1) // 4])
-    return Misfit(float(capped.mean()), len(sizes), dataset.rows)
+    return Misfit(float(capped.mean()), len(sizes), dataset.independent_rows)

@@ -57,7 +57,7 @@ class Findings(NamedTuple):
 
 def examine(graph: SeparatingGraph, statistics: Statistics) -> Findings:
     """Test what the graph claims about the variables that it shares with the table."""
-    claims = list(claims_of(graph, statistics.dataset.index))
+    claims = list(claims_of(graph, statistics.dataset.index, statistics.dataset.given))
     return examine_claims(
         graph, claims, statistics, misfit_of(graph, claims, statistics).dispersion
     )
@@ -81,7 +81,7 @@ def examine_claims(
     corrections = _corrections(claims, rows)
     leads, bends = _screen(statistics, claims, rows, corrections)
     tested = _pairs(claims, dataset.size)
-    ripple = chdtri(1, LEVEL / corrections["linear"]) * (dispersion - 1) / dataset.rows
+    ripple = chdtri(1, LEVEL / corrections["linear"]) * (dispersion - 1) / dataset.independent_rows
     tolerance = max(NEGLIGIBLE, float(np.sqrt(ripple)))
     test = CITest(statistics)
     if dispersion > 1:

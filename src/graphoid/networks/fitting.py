@@ -18,8 +18,9 @@ from graphoid.networks.network import BayesianNetwork
 from graphoid.networks.values import check_whole
 from graphoid.networks.weaknesses import weaknesses
 from graphoid.results.data import ResultData
+from graphoid.stats.preparation import refuse_design
 from graphoid.tables.reading import read_requested
-from graphoid.tables.request import ReadOptions, Request, option
+from graphoid.tables.request import ROW_OPTIONS, ReadOptions, Request, option
 from graphoid.tables.table import Table
 
 MOST_CELLS = 50_000_000  # held for fitting: 400 MB. A larger table is sampled.
@@ -52,6 +53,7 @@ def fit_network(
         request = _narrowed(request, graph, structure.dag)
     if not isinstance(table := read_requested(data, request), Table):
         raise InputError("A network needs the rows themselves: a covariance matrix has no means.")
+    refuse_design(table, "A fitted network", ROW_OPTIONS)
     dag, notes = _usable(structure.dag, table)
     if isinstance(graph, ResultData):
         notes += _read_otherwise(graph, table)

@@ -46,7 +46,7 @@ class ResultData:
     what statements left open. ``effective_rows`` is how many rows the table is worth, given that
     no model fits it exactly. ``settings`` is what a rerun needs. ``sample`` holds rows under
     ``columns`` for plots, and is never saved. ``outcome`` is the view from one variable, if one was
-    named.
+    named. ``targets`` gives, for each regime, the variables whose mechanism differs there.
     """
 
     graph: SeparatingGraph
@@ -65,6 +65,7 @@ class ResultData:
     effective_rows: float | None = None
     variants: tuple[Variant, ...] = field(default_factory=tuple, repr=False)
     outcome: OutcomeView | None = None
+    targets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def assessed(self) -> bool:

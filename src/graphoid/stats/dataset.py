@@ -10,10 +10,11 @@ import numpy as np
 from graphoid.core._runtime.kernels import Flags, Floats, Ints, lean_kernel
 from graphoid.core.notes import Note
 from graphoid.stats.preprocess.scale import Scale, plain_scale
-from graphoid.stats.preprocess.scale_choice import choose_scales
-from graphoid.tables.table import Cells, Column, Covariance, Table
+from graphoid.stats.preprocess.scale_choice import choose_scales, normal_within
+from graphoid.tables.table import Cells, Column, Covariance, Inflation, Table
 
 _SHAPE_DIGITS = 6  # of a column's shape, since the later ones depend on its units
+_FEWEST_ROWS = 100  # that dependent rows count as for the table as a whole. Each pair has its own.
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,6 +38,7 @@ class Dataset:
     normal: Flags
     extremes: Mapping[int, float] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    inflation: Inflation | None = None
 
     @property
     def nodes(self) -> tuple[str, ...]:
@@ -52,6 +54,21 @@ class Dataset:
     def rows(self) -> int:
         """The rows of the whole table."""
         return self.source.rows
+
+    @cached_property
+    def independent_rows(self) -> int:
+        """How many independent rows those are worth to a typical pair of variables."""
+        return max(round(self.rows / self.design_effect), min(self.rows, _FEWEST_ROWS))
+
+    @cached_property
+    def design_effect(self) -> float:
+        """A typical pair's inflation. It is 1 for independent rows of equal weight."""
+        return max(1.0, float(np.median(self.inflation.factors))) if self.inflation else 1.0
+
+    @property
+    def given(self) -> tuple[str, ...]:
+        """The variables that are held fixed, and not explained."""
+        return self.source.given if isinstance(self.source, Table) else ()
 
     @property
     def has_rows(self) -> bool:
@@ -84,6 +101,13 @@ class Dataset:
         cells[rows, self.scale.source[variables]] = np.nan
         return cells
 
+    def evenly_inflated(self) -> Self:
+        """The dataset with one factor for all pairs, if theirs were only guessed from the order."""
+        if not self.inflation or self.inflation.rows is not None:
+            return self
+        even = np.full_like(self.inflation.factors, self.design_effect)
+        return replace(self, inflation=Inflation(even))
+
     def on_raw_scale(self) -> Self:
         """The dataset with no column replaced by the normal scores of its ranks."""
         assert isinstance(self.source, Table)
@@ -101,16 +125,21 @@ def dataset_of(source: Table | Covariance, names: Collection[str]) -> Dataset:
     chosen = chosen[np.lexsort((shapes.round(_SHAPE_DIGITS), levels[chosen]))]
     names = [source.columns[i].name for i in chosen]
     scales = choose_scales(source.sample, chosen, levels[chosen] == 0, np.isin(names, source.kept))
+    scale = scales.raw if source.scaled else scales.best
+    if source.design and source.design.regimes is not None and not source.scaled:
+        regimes = source.design.regimes[source.design.sampled]
+        scale = scale.plain_for(normal_within(source.sample, chosen, regimes))
     return Dataset(
         source=source,
         names=tuple(names),
         columns=source.columns,
         levels=levels[chosen],
-        values=scales.best.apply(source.sample),
-        scale=scales.best,
+        values=scale.apply(source.sample),
+        scale=scale,
         raw_scale=scales.raw,
         normal=scales.normal,
         extremes=scales.extremes,
+        inflation=source.inflation and source.inflation.among(chosen),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,6 +65,21 @@ class Design:
     weights: NDArray[np.float64] | None = None
 
 
+class Inflation(NamedTuple):
+    """For each pair of columns, the variance of their χ² over that in independent rows.
+
+    ``rows`` is how many rows a pair's strength is measured on, if not the table's over its factor.
+    """
+
+    factors: NDArray[np.float32]
+    rows: NDArray[np.float32] | None = None
+
+    def among(self, chosen: NDArray[np.integer]) -> "Inflation":
+        """The same for some of the columns."""
+        pairs = np.ix_(chosen, chosen)
+        return Inflation(self.factors[pairs], None if self.rows is None else self.rows[pairs])
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """Typed rows.
@@ -73,6 +88,9 @@ class Table:
     and so stay isolated. ``sample`` holds all the rows if they are few, and otherwise a uniform
     draw. Neither its rows nor their order depend on the order of the source's rows or columns.
     ``parts`` give all the rows in the source's order.
+
+    The last three fields are set by ``stats.designs``. Nothing is claimed about how the ``given``
+    columns, such as the past of a series, depend on each other.
     """
 
     names: tuple[str, ...]
@@ -84,6 +102,9 @@ class Table:
     kept: tuple[str, ...] = ()  # the columns in which no cell is to be doubted
     design: Design | None = None
     counted: bool = False  # whether the rows came with counts, and so have no order
+    inflation: Inflation | None = None
+    given: tuple[str, ...] = ()
+    scaled: bool = False  # whether ranks were already taken where they fit
 
     @property
     def sequence(self) -> Cells:

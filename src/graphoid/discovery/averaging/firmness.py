@@ -43,12 +43,12 @@ def firm_arrows(
     if not (arrows := [arrow for arrow in arrows if posterior.of(*arrow)[0] > 0.5]):
         return []
     score, terms, trusted = learned.score, learned.statistics.terms, _trusted_rows(learned)
-    straight = replace(
-        score, statistics=score.statistics.with_terms(Terms(terms.size, terms.levels))
-    )
+    even = replace(score.statistics, dataset=learned.dataset.evenly_inflated())
+    straight = replace(score, statistics=even.with_terms(Terms(terms.size, terms.levels)))
     dispersion = max(score.dispersion, score.rows / trusted)
-    kept = rules if trusted > _COARSE_ROWS else NO_RULES
-    if dispersion > 2 * score.dispersion or len(terms.allowed) or len(kept) < len(rules):
+    kept = rules if trusted > _COARSE_ROWS or learned.dataset.given else NO_RULES
+    tilted = len(terms.allowed) or even.dataset is not learned.dataset
+    if dispersion > 2 * score.dispersion or tilted or len(kept) < len(rules):
         coarse = Learned(replace(straight, dispersion=dispersion), learned.families)
         posterior = posterior_of(coarse, kept, seed)
     chances = {arrow: posterior.of(*arrow)[0] for arrow in arrows}

@@ -117,7 +117,7 @@ def posterior_of(learned: Learned, rules: Ints, seed: int) -> Posterior:
 
     def block(chain: tuple[Any, ...]) -> Ints:
         draws = np.zeros((sweeps, len(candidates)), np.int8)
-        score.run(run_chain, *chain, 2 * score.dispersion, draws)
+        score.run(run_chain, *chain, 2 * score.dispersion * learned.dataset.design_effect, draws)
         return draws
 
     thread_map(block, chains)  # to warm up

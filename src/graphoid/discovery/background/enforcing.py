@@ -47,7 +47,7 @@ def enforced(
     """
     maker = Tightener(learned, knowledge, polytree, seed)
     trial = maker.as_it_is(maker.shaped(learned.families).edges)
-    if trial and (maker.rules & EARLIER).any():
+    if trial and (maker.rules & EARLIER).any() and not learned.dataset.given:
         trial = _unstuck(maker, trial)
     if trial and _faults(maker, trial):
         trial = _mended(maker, trial)

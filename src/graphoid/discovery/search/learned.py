@@ -61,7 +61,8 @@ class Learned:
 
     @cached_property
     def _claims(self) -> list[Claim]:
-        return list(claims_of(self.pattern, self.dataset.index))
+        given = self.dataset.given  # another member of the class might point into these
+        return list(claims_of(self.dag if given else self.pattern, self.dataset.index, given))
 
     @cached_property
     def misfit(self) -> Misfit:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import combinations, permutations
 
+from graphoid.core.lags import unlagged
 from graphoid.diagnostics.leads import Lead
 from graphoid.diagnostics.row_screen import is_straight_backward
 from graphoid.discovery.search.learned import Learned
@@ -35,7 +36,10 @@ def proposed_terms(learned: Learned) -> Terms | None:
         for lead in leads
         if lead.form == "interaction"
     )
-    triples = tuple(dict.fromkeys((*terms.triples, *products)))[:_MOST_TRIPLES]
+    # A change of spread would pass for a slope that changes with the regime, read backward.
+    given = {dataset.index[name] for name in dataset.given if not unlagged(name)[1]}
+    triples = tuple(dict.fromkeys((*terms.triples, *filter(given.isdisjoint, products))))
+    triples = triples[:_MOST_TRIPLES]
     if curves == terms.curves and triples == terms.triples:
         return None
     return replace(terms, triples=triples).with_curves(dataset.values, curves)

@@ -10,7 +10,7 @@ import numpy as np
 from graphoid.stats.citests.count_tests import g_tests
 from graphoid.stats.citests.deviances import FEWEST_ROWS, g_squared
 from graphoid.stats.citests.forms import Form
-from graphoid.stats.citests.outcomes import Outcome, gram_test, outcome
+from graphoid.stats.citests.outcomes import NO_DISCOUNT, Discount, Outcome, gram_test, outcome
 from graphoid.stats.citests.row_tests import RowTests
 from graphoid.stats.sufficient.columns import complete
 from graphoid.stats.sufficient.counts import merged_counts
@@ -105,7 +105,22 @@ class CITest:
         if values.shape[1] < FEWEST_ROWS:
             return None
         categorical, normal = (dataset.levels[used] > 0).tolist(), bool(dataset.normal[used].all())
-        return RowTests(values, categorical, len(own), len(others), normal)
+
+        def discount(rows: Sequence[int]) -> Discount:
+            return self._discount(own, [used[row] for row in rows], values.shape[1])
+
+        return RowTests(values, categorical, len(own), len(others), normal, discount)
+
+    def _discount(self, own: Sequence[int], others: Sequence[int], rows: float) -> Discount:
+        """That of the most inflated pair. Rows that are drawn from many lie farther apart."""
+        dataset = self.statistics.dataset
+        if not (inflation := dataset.inflation):
+            return NO_DISCOUNT
+        pairs = np.ix_(own, others)
+        factor = 1 + (float(inflation.factors[pairs].max()) - 1) * min(1, rows / dataset.rows)
+        if inflation.rows is None:
+            return Discount(factor, factor)
+        return Discount(factor, max(1.0, rows / float(inflation.rows[pairs].min())))
 
     def _g_test(
         self, own: Sequence[int], others: Sequence[int], given: Sequence[int]
@@ -117,7 +132,9 @@ class CITest:
             merged = merged_counts(dataset.values, [given, own, others], _COMMONEST)
             found = g_tests(merged, new_tally(merged), 1, np.array([0]), np.array([[2]]), 0.0)
         statistic, freedom, rows = found[0]
-        return outcome(statistic, freedom, rows) if freedom and rows >= FEWEST_ROWS else None
+        if not freedom or rows < FEWEST_ROWS:
+            return None
+        return outcome(statistic, freedom, rows, self._discount(own, others, rows))
 
 
 def _weaker(found: Outcome, other: Outcome | None) -> Outcome:

@@ -73,6 +73,14 @@ def deviances(
         if statistics.counts.rows and min((child, *given)) >= amounts:
             at = np.flatnonzero(others >= amounts)
             found[:, start + at] = g_squared(statistics, child, given, others[at, None], floor).T
+    if (inflation := statistics.dataset.inflation) and len(questions):
+        children = np.repeat([each.child for each in questions], np.diff(starts))
+        pairs = children, np.concatenate([each.others for each in questions]).astype(int)
+        found[0] /= inflation.factors[pairs]
+        if inflation.rows is None:
+            found[2] /= inflation.factors[pairs]
+        else:
+            found[2] *= inflation.rows[pairs] / statistics.dataset.rows
     return Deviances(*found)
 
 

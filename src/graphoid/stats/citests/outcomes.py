@@ -21,8 +21,19 @@ def explained_share(deviance: Any, freedom: Any, rows: Any) -> Any:
     return -np.expm1(-np.maximum(deviance - freedom * (freedom > 1.5), 0) / rows)
 
 
-def outcome(deviance: float, freedom: float, rows: float) -> Outcome:
+class Discount(NamedTuple):
+    """What divides a test's χ² and its rows, where those are not one independent sample."""
+
+    deviance: float = 1.0
+    rows: float = 1.0
+
+
+NO_DISCOUNT = Discount()
+
+
+def outcome(deviance: float, freedom: float, rows: float, by: Discount = NO_DISCOUNT) -> Outcome:
     """The outcome of a χ² test."""
+    deviance, rows = deviance / by.deviance, rows / by.rows
     p_value = chdtrc(max(freedom, 1), max(deviance, 0))
     return Outcome(float(p_value), float(explained_share(deviance, freedom, rows)) ** 0.5)
 

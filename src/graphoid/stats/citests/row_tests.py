@@ -5,14 +5,14 @@ tested for covariance. Unless every column looks normal, the dependence must be 
 a sandwich variance too, which heavy tails and unequal spread do not fool.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
 from scipy.special import chdtrc
 
 from graphoid.core._runtime.kernels import Floats
-from graphoid.stats.citests.outcomes import Outcome, outcome
+from graphoid.stats.citests.outcomes import Discount, Outcome, outcome
 from graphoid.stats.sufficient.columns import unit_rows
 from graphoid.stats.sufficient.terms import Terms, indicated_levels, products, spline, spline_knots
 
@@ -45,24 +45,32 @@ def _controls(values: Floats, terms: Terms, given: Sequence[int], flexible: bool
     return np.vstack(blocks)
 
 
-def _sandwich_p_value(one: Floats, other: Floats) -> float:
+def _sandwich_p_value(one: Floats, other: Floats, inflation: float) -> float:
     """No variance is taken to be under that of independence, as that of an empty cell would be."""
     terms = (one[:, None] * other[None]).reshape(-1, one.shape[1])
     variances, directions = np.linalg.eigh(terms @ terms.T)
     statistic = (terms.sum(axis=1) @ directions) ** 2 @ (1 / variances.clip(1 / one.shape[1]))
-    return float(chdtrc(len(terms), statistic))
+    return float(chdtrc(len(terms), statistic / inflation))
 
 
 class RowTests:
     """Tests of the first ``own`` rows of ``values`` against the next ``others``, given the rest.
 
     They share one regression on the given variables. ``values`` has no missing cell. A test
-    returns None if the rows say nothing.
+    returns None if the rows say nothing. ``discount`` takes the rows that a test sets against the
+    first side.
     """
 
     def __init__(
-        self, values: Floats, categorical: Sequence[bool], own: int, others: int, normal: bool
+        self,
+        values: Floats,
+        categorical: Sequence[bool],
+        own: int,
+        others: int,
+        normal: bool,
+        discount: Callable[[Sequence[int]], Discount],
     ) -> None:
+        self._discount = discount
         levels = {v: indicated_levels(values[v]) for v in np.flatnonzero(categorical).tolist()}
         self._values, self._terms, self._normal = values, Terms(len(values), levels), normal
         self._sides, self._given = (range(own), range(own, own + others)), own + others
@@ -100,7 +108,7 @@ class RowTests:
         factors = (unit_rows(self._terms.own(self._values, v).copy()) for v in (first, second))
         main, own = self._beyond_main_effects()
         left = self._left(unit_rows(products(*factors) * own.shape[1]))
-        return self._tested(own, self._spanned(left, 1, main), len(main))
+        return self._tested(own, self._spanned(left, 1, main), len(main), [second])
 
     def _own(self, side: int) -> Floats:
         return np.vstack([self._terms.own(self._values, v) for v in self._sides[side]])
@@ -137,13 +145,18 @@ class RowTests:
                 left = beyond_main(self._left(left.clip(-bound, bound)))
         return _whitener(left @ left.T, 1e-8) @ left
 
-    def _tested(self, one: Floats, other: Floats, spent: int = 0) -> Outcome | None:
+    def _tested(
+        self, one: Floats, other: Floats, spent: int = 0, partners: Sequence[int] = ()
+    ) -> Outcome | None:
         count, freedom, width = one.shape[1], len(one) * len(other), len(one) + len(other)
         spare = count - len(self._whitener) - spent - (width + 1) / 2  # Bartlett's correction
         if not freedom or spare < 2 + width / 2:
             return None
         shared = np.linalg.svd(one @ other.T, compute_uv=False) ** 2
-        found = outcome(-spare * np.log1p(-shared.clip(0, 1 - 1e-15)).sum(), freedom, spare)
+        by = self._discount([*self._sides[1], *partners])
+        found = outcome(-spare * np.log1p(-shared.clip(0, 1 - 1e-15)).sum(), freedom, spare, by)
         if self._normal or freedom > min(_MOST_PRODUCTS, count / 5):
             return found
-        return found._replace(p_value=max(found.p_value, _sandwich_p_value(one, other)))
+        return found._replace(
+            p_value=max(found.p_value, _sandwich_p_value(one, other, by.deviance))
+        )

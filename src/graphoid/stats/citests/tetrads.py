@@ -175,7 +175,8 @@ def unsuitable(dataset: Dataset) -> InputError | None:
 
 def correlations_of(statistics: Statistics) -> Correlations:
     """The correlations of a dataset that is not ``unsuitable``."""
-    dataset, (gram, scarcity, rows) = statistics.dataset, statistics.moments
+    dataset, (gram, scarcity, rows, _) = statistics.dataset, statistics.moments
+    rows = dataset.independent_rows
     if dataset.amounts:
         cells = None if dataset.normal.all() else _standard(dataset.values[:, :_INFLATION_ROWS])
         return Correlations(gram, 1, rows, scarcity, cells)
@@ -191,7 +192,7 @@ def correlations_of(statistics: Statistics) -> Correlations:
 
     cells = whitened(_standard(terms.expand(dataset.values[:, :_INFLATION_ROWS])))
     matrix = whitened(whitened(summary.gram).T)
-    return Correlations(matrix, width, summary.rows, summary.scarcity, cells)
+    return Correlations(matrix, width, rows, summary.scarcity, cells)
 
 
 def _standard(rows: Floats) -> Floats:

@@ -37,6 +37,15 @@ class Scale(NamedTuple):
             _judge(self, values, suspect)
         return values
 
+    def plain_for(self, plain: Flags) -> "Scale":
+        """The same, but the flagged variables keep their raw values, and every cell."""
+        widths = np.diff(self.offsets)
+        return self._replace(
+            fences=np.where(plain[:, None], [-np.inf, np.inf], self.fences),
+            offsets=np.append(0, np.cumsum(widths * ~plain)),
+            knots=np.ascontiguousarray(self.knots[:, np.repeat(~plain, widths)]),
+        )
+
     def before_judging(self, cells: Cells) -> tuple[Floats, Flags]:
         """The values with every cell kept, and which of them are suspect."""
         values = np.empty((len(self.source), len(cells)))

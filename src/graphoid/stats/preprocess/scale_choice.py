@@ -131,6 +131,19 @@ def _looks_normal(shape: Floats) -> Flags:
     return normal
 
 
+def normal_within(cells: Cells, source: Ints, regimes: Ints) -> Flags:
+    """Which variables look normal within their regimes, whose mixture would pass for skew."""
+    values, shape = cells.T[source], np.empty((7, len(source)))
+    for row in values:
+        seen = ~np.isnan(row)
+        counts = np.bincount(regimes, seen).clip(1)
+        row -= (np.bincount(regimes, np.where(seen, row, 0)) / counts)[regimes]
+        spreads = np.sqrt(np.bincount(regimes, np.where(seen, row * row, 0)) / counts)
+        row /= np.where(spreads > 1e-9 * spreads.max(), spreads, np.nan)[regimes]
+    _describe(values.T, np.arange(len(source)), shape)
+    return _looks_normal(shape)
+
+
 def _closest(values: Floats, variables: Ints, count: int) -> Ints:
     """For each of the variables, the others most correlated with it."""
 

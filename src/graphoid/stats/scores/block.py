@@ -7,7 +7,14 @@ own block always counts. A curve or a product that the child may use counts if i
 from math import log
 
 from graphoid.core._runtime.kernels import Floats, Ints, inner
-from graphoid.stats.scores.linear import FLOOR, NOBODY, crowding, linear_cost, scarcity_factor
+from graphoid.stats.scores.linear import (
+    FLOOR,
+    NOBODY,
+    crowding,
+    linear_cost,
+    parent_inflation,
+    scarcity_factor,
+)
 from graphoid.stats.scores.workspace import MOST_COLUMNS, REFUSED, MixedWorkspace
 from graphoid.stats.sufficient.summary import CURVE, PRODUCT, Mixed
 
@@ -79,6 +86,17 @@ def _parameters(summary: Mixed, workspace: MixedWorkspace, child: int, term: int
 
 
 @inner
+def _term_inflation(summary: Mixed, child: int, term: int) -> float:
+    """That of a curve's variable, or the larger of a product's two."""
+    if term < 2 * summary.size:
+        return parent_inflation(summary.moments, child, term - summary.size)
+    a, b = summary.pairs[term - 2 * summary.size, 0], summary.pairs[term - 2 * summary.size, 1]
+    return max(
+        parent_inflation(summary.moments, child, a), parent_inflation(summary.moments, child, b)
+    )
+
+
+@inner
 def _list_terms(summary: Mixed, child: int, parents: Ints, terms: Ints) -> int:
     """Write the parents and then the optional terms, and return their number.
 
@@ -114,13 +132,15 @@ def gaussian_cost(summary: Mixed, workspace: MixedWorkspace, child: int, parents
     count = _list_terms(summary, child, parents, terms)
     factor, penalty = scarcity_factor(summary.moments, child, parents, NOBODY), 0.0
     for i in range(k):
-        penalty += factor * (edge + _parameters(summary, workspace, child, terms[i]))
+        own = factor * parent_inflation(summary.moments, child, terms[i])
+        penalty += own * (edge + _parameters(summary, workspace, child, terms[i]))
         penalty += edge * crowding(summary.moments.rows, i + 1)
     deviance = _deviance(summary, workspace, child, terms[:count])
     for i in range(k, count):
         term, terms[i] = terms[i], -1
         without = _deviance(summary, workspace, child, terms[:count])
         term_penalty = factor * (edge + _parameters(summary, workspace, child, term))
+        term_penalty *= _term_inflation(summary, child, term)
         if without <= deviance + term_penalty:
             deviance = without
         else:

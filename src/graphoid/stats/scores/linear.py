@@ -63,6 +63,21 @@ def scarcity_factor(summary: Moments, child: int, parents: Ints, change: int) ->
 
 
 @inner
+def parent_inflation(summary: Moments, child: int, parent: int) -> float:
+    """How much dearer a parent is because the rows depend on each other, or have weights."""
+    return float(summary.inflation[child, parent]) if len(summary.inflation) else 1.0
+
+
+@inner
+def inflated_count(summary: Moments, child: int, parents: Ints) -> float:
+    """The number of parents, each counted by its inflation."""
+    total = 0.0
+    for parent in parents:
+        total += parent_inflation(summary, child, parent)
+    return total
+
+
+@inner
 def crowding(rows: float, k: int) -> float:
     """What the k-th parent's penalty gains from Bartlett's correction, enlarged for few rows."""
     return rows / max(rows - k - _SPARE_ROWS, 0.01) - 1
@@ -72,7 +87,8 @@ def crowding(rows: float, k: int) -> float:
 def linear_cost(summary: Moments, workspace: Workspace, child: int, parents: Ints) -> float:
     """The cost of one family."""
     k = len(parents)
-    penalty = k * scarcity_factor(summary, child, parents, NOBODY)
+    penalty = scarcity_factor(summary, child, parents, NOBODY)
+    penalty *= inflated_count(summary, child, parents)
     for i in range(k):
         penalty += crowding(summary.rows, i + 1)
     workspace.work[0] += 40 + k**3 / 6
@@ -93,7 +109,8 @@ def linear_additions(
     """Write the change in cost from adding each of ``others`` to the parents ``family[:k]``."""
     gram, factor, parents = summary.gram, workspace.matrix, family[:k]
     variance = _factor(gram, child, parents, factor)
-    base = crowding(summary.rows, k + 1) - k * scarcity_factor(summary, child, parents, NOBODY)
+    count = inflated_count(summary, child, parents)
+    base = crowding(summary.rows, k + 1) - count * scarcity_factor(summary, child, parents, NOBODY)
     workspace.work[0] += 40 + k**3 / 6 + len(others) * (3 + k + k * k / 12)
     swept = factor[(k + 1) * (k + 1) :]
     for first in range(0, len(others), BATCH):
@@ -122,10 +139,10 @@ def linear_additions(
                 change = -share * (1 + share * (1 / 2 + share * (1 / 3 + share / 4)))
             else:
                 change = log(max(1 - share, FLOOR / variance))
-            penalty = base + k + 1
+            penalty = count + parent_inflation(summary, child, batch[c])
             if len(summary.scarcity):
-                penalty = base + (k + 1) * scarcity_factor(summary, child, parents, batch[c])
-            out[first + c] = summary.rows * change + workspace.penalty.edge * penalty
+                penalty *= scarcity_factor(summary, child, parents, batch[c])
+            out[first + c] = summary.rows * change + workspace.penalty.edge * (base + penalty)
 
 
 @inner
@@ -135,7 +152,8 @@ def linear_removals(
     """Write the change in cost from removing each parent, one at a time."""
     factor, k = workspace.matrix, len(parents)
     variance = _factor(summary.gram, child, parents, factor)
-    base = crowding(summary.rows, k) + k * scarcity_factor(summary, child, parents, NOBODY)
+    count = inflated_count(summary, child, parents)
+    base = crowding(summary.rows, k) + count * scarcity_factor(summary, child, parents, NOBODY)
     workspace.work[0] += 40 + 10 * k + k**3 / 3
     column = factor[(k + 1) * (k + 1) :]  # of L⁻¹
     for j in range(k):
@@ -148,5 +166,6 @@ def linear_removals(
             slope += value * factor[k * (k + 1) + i]
             precision += value * value
         lost = slope * slope / (precision * variance) if precision > 0 else 0.0
-        penalty = base - (k - 1) * scarcity_factor(summary, child, parents, parents[j])
+        rest = count - parent_inflation(summary, child, parents[j])
+        penalty = base - rest * scarcity_factor(summary, child, parents, parents[j])
         out[j] = summary.rows * log(1 + lost) - workspace.penalty.edge * penalty

@@ -11,7 +11,7 @@ import numpy as np
 
 from graphoid.core._runtime.kernels import Floats, Ints, inner
 from graphoid.stats.scores.block import allowed, gaussian_cost, is_straight
-from graphoid.stats.scores.linear import linear_additions, linear_removals
+from graphoid.stats.scores.linear import inflated_count, linear_additions, linear_removals
 from graphoid.stats.scores.multinomial import multinomial_cost
 from graphoid.stats.scores.workspace import REFUSED, MixedWorkspace
 from graphoid.stats.sufficient.summary import Mixed
@@ -41,7 +41,8 @@ def _fresh_cost(summary: Mixed, workspace: MixedWorkspace, child: int, parents: 
         count += parent >= summary.amounts
     categories, cost = workspace.categories[:count], 0.0
     if count:
-        cost = multinomial_cost(summary.counts, workspace, child, categories)
+        factor = inflated_count(summary.moments, child, categories) / count
+        cost = multinomial_cost(summary.counts, workspace, child, categories, factor)
     if count < len(parents) and cost < REFUSED:
         cost += gaussian_cost(summary, workspace, child, parents)
         if cost < REFUSED / 2:

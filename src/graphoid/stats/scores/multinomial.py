@@ -41,14 +41,14 @@ def _table_cost(table: Ints, width: int, penalty: float) -> float:
 
 @inner
 def multinomial_cost(
-    summary: Counts, workspace: MixedWorkspace, child: int, parents: Ints
+    summary: Counts, workspace: MixedWorkspace, child: int, parents: Ints, inflation: float
 ) -> float:
     """The cost of one family, over that of the child alone on the same rows.
 
     With missing cells, families see different rows. Each is then scaled up to the whole table, less
     a margin for the luck of which rows it saw.
     """
-    k, width, penalty = len(parents), levels(summary, child), workspace.penalty.cell
+    k, width, penalty = len(parents), levels(summary, child), inflation * workspace.penalty.cell
     cells = width
     for parent in parents:
         cells *= levels(summary, parent)
@@ -69,5 +69,5 @@ def multinomial_cost(
     for count in table[:width]:
         seen += count
     scarcity = summary.rows / max(seen, 1)
-    doubt = _DOUBT * sqrt(max(-cost, 0.0) * k * scarcity * (scarcity - 1))
-    return (cost + workspace.penalty.table_edge * k) * scarcity + doubt
+    doubt = _DOUBT * sqrt(max(-cost, 0.0) * inflation * k * scarcity * (scarcity - 1))
+    return (cost + workspace.penalty.table_edge * inflation * k) * scarcity + doubt

@@ -65,8 +65,8 @@ class Score:
 
     @property
     def rows(self) -> int:
-        """The rows of the table."""
-        return self.statistics.dataset.rows
+        """The rows of the table, or as many independent ones as they are worth."""
+        return self.statistics.dataset.independent_rows
 
     @cached_property
     def summary(self) -> Summary:

@@ -309,7 +309,7 @@ def drawn_columns(columns: Floats, summed: Summed, rng: np.random.Generator) -> 
     A draw is a whole simulated row, moved by the mean of what its difference from the real row
     leaves unknown (Matheron's rule).
     """
-    (gram, _, rows), _, mean, spread = summed
+    (gram, _, rows, _), _, mean, spread = summed
     guess = _guess(mean, gram * np.outer(spread, spread), int(rows))
     root = np.linalg.cholesky(np.linalg.inv(guess.precision))
     simulated = root @ rng.standard_normal((len(root), columns.shape[1]))

@@ -65,12 +65,14 @@ class Statistics:
 
     def summary(self, counts: Counts) -> Moments | Mixed:
         """What kernels take. Without ``counts``, categories act through their indicators alone."""
-        if len(self.moments.gram) == self.dataset.size and not counts.rows:
-            return self.moments
-        dataset, terms = self.dataset, self.terms
+        dataset, terms, moments = self.dataset, self.terms, self.moments
+        if dataset.inflation:
+            moments = moments._replace(inflation=dataset.inflation.factors)
+        if len(moments.gram) == dataset.size and not counts.rows:
+            return moments
         pairs = np.array(terms.pairs, np.int64).reshape(-1, 2)
         sizes = dataset.size, dataset.amounts, int(np.count_nonzero(dataset.levels <= 2))
-        return Mixed(self.moments, counts, terms.blocks, pairs, terms.allowed, *sizes)
+        return Mixed(moments, counts, terms.blocks, pairs, terms.allowed, *sizes)
 
     def with_terms(self, terms: Terms) -> Self:
         """The statistics for other terms. The rows are read again only for new columns."""

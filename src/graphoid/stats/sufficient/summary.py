@@ -15,12 +15,14 @@ class Moments(NamedTuple):
     """A correlation matrix, whose first columns are the variables that need only one.
 
     ``scarcity[a, b]`` is the number of rows over the number that show both a and b, and is empty
-    when few cells are missing.
+    when few cells are missing. ``inflation[a, b]`` multiplies the penalty for their edge, and is
+    empty when the rows are independent.
     """
 
     gram: Floats
     scarcity: Floats
     rows: float
+    inflation: Floats = np.zeros((0, 0), np.float32)
 
 
 class Counts(NamedTuple):

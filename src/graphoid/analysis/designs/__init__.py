@@ -1,0 +1,1 @@
+"""Learning and checking where the rows have regimes or times."""

@@ -1,0 +1,1 @@
+"""Rows that are not one independent sample: regimes, series, groups and weights."""
