@@ -177,3 +177,13 @@ def test_an_outcome_keeps_its_links_where_no_size_can_be_given(cells, options):
     assert {"c", "m"} <= {each.name for each in linked}
     assert view.remark
     assert not any(each.effect for each in linked)
+
+
+def test_the_report_opens_with_the_outcome_and_keeps_names_as_text(cells, tmp_path):
+    renamed = {"<b>": cells["c"], "m": cells["m"], "y": cells["y"]}
+    result = gd.learn(renamed, gd.Knowledge(tiers=["<b>", "m", "y"]), outcome="y")
+    gd.save(result, tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    section = page[page.index('id="outcome"') : page.index('id="graph"')]
+    assert all(cause.size in section for cause in result.outcome.causes)
+    assert ("&lt;b&gt;" in section, "<b>" in section) == (True, False)
