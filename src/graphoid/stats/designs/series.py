@@ -11,6 +11,7 @@ from graphoid.core.lags import lagged
 from graphoid.stats.designs.groups import group_means
 from graphoid.stats.designs.inflation import numbers_of
 from graphoid.stats.designs.rows import Rows
+from graphoid.stats.sufficient.columns import unit_rows
 
 FEWEST_ROWS = 10  # that have their whole past, for anything to be learned
 MOST_CHOSEN_LAGS = 8  # a longer delay is nearly always a season, or known to the user
@@ -19,6 +20,8 @@ _CHOICE_CELLS = 5_000_000  # are enough to choose them
 _LEVEL = 0.01  # the chance of choosing a lag too many
 _MOST_LOST = 0.3  # of the rows may be dropped for a gap in their past, before it counts as missing
 _OWN_SLOPE = 30  # rows in a series, from which it gets a slope of its own
+_RETURNS = 25  # a detrended random walk seems to return to its mean up to so many times
+_UNIT_ROOT = 1.5  # the further inflation of two random walks, which simulation gives
 _FEWEST_BLOCKS = 20  # for the bootstrap
 
 
@@ -34,7 +37,8 @@ def _basis(terms: Floats, series: Ints) -> Floats:
 def detrended(rows: Rows, terms: Floats, series: Ints, constant: Flags) -> tuple[Rows, Floats]:
     """Take the terms, of which the first is a straight line, out of the amounts.
 
-    Also returns each pair's inflation. Categories keep their trends, so theirs can be large.
+    Also returns each pair's inflation. Categories keep their trends, so theirs can be large. Between
+    columns that wander like random walks, a χ² has a longer tail than usual.
     """
     varying = [v for v in rows.amounts if not constant[v]]
     basis, values, sizes = _basis(terms, series), rows.values.copy(), np.bincount(series)
@@ -58,6 +62,10 @@ def detrended(rows: Rows, terms: Floats, series: Ints, constant: Flags) -> tuple
     shares = np.maximum.reduceat(explained.clip(0), starts)
     # Seasons are alike, so two of them can agree as well as if they had one dimension.
     factors = len(rows) / (len(rows) - len(basis)) + len(rows) * np.outer(shares, shares) / 2
+    within = unit_rows(values - group_means(values, series))
+    following = np.einsum("ij,ij->i", within[:, 1:], within[:, :-1]).clip(0, 1 - 1e-9)
+    wandering = following**2 * (_RETURNS / (np.median(sizes[series]) * (1 - following))).clip(0, 1)
+    factors *= 1 + _UNIT_ROOT * np.outer(wandering, wandering)
     return replace(rows, values=values), factors.astype(np.float32)
 
 

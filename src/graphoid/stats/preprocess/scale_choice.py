@@ -141,7 +141,8 @@ def normal_within(cells: Cells, source: Ints, regimes: Ints) -> Flags:
         spreads = np.sqrt(np.bincount(regimes, np.where(seen, row * row, 0)) / counts)
         row /= np.where(spreads > 1e-9 * spreads.max(), spreads, np.nan)[regimes]
     _describe(values.T, np.arange(len(source)), shape)
-    return _looks_normal(shape)
+    shape[3:5, shape[0] == 0] = 0  # a column that only the regime changes has no shape
+    return _looks_normal(shape) & (shape[0] > 0)
 
 
 def _closest(values: Floats, variables: Ints, count: int) -> Ints:
