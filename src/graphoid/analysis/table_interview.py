@@ -9,6 +9,7 @@ from graphoid.analysis.answers import Answers
 from graphoid.analysis.interview import Expert, interview_for_directions
 from graphoid.analysis.result import Result
 from graphoid.core.knowledge import Knowledge
+from graphoid.core.lags import unlagged
 from graphoid.core.lines import Exogenous, Tiers
 
 _UNCAUSED, _ORDER = "what nothing can cause", "what came before what"
@@ -38,6 +39,8 @@ def interview_about_table(
 def _ask_broadly(expert: TableExpert, answers: Answers, result: Result) -> None:
     """Ask each of the two questions unless a line of its kind is known, or it was passed."""
     aside = {name for note in result.notes for name in note.set_aside}
+    if result.settings.get("time"):  # the past is first in any case
+        aside |= {name for name in result.graph.nodes if unlagged(name)[1]}
     names = [name for name in result.graph.nodes if name not in aside]
 
     def is_open(topic: str, kind: type) -> bool:

@@ -36,7 +36,7 @@ def flow_order(graph: Graph, drawn: Iterable[Edge]) -> dict[str, int]:
     hidden = set(graph.hidden)
     sources: dict[str, list[str]] = {name: [] for name in graph.nodes}
     for edge in drawn:
-        if edge.at_a != edge.at_b:
+        if edge.at_a != edge.at_b and edge.a != edge.b:
             sources[edge.b].append(edge.a)
     fanned: dict[str, None] = {}
     for root in sorted(graph.nodes, key=lambda v: (v not in hidden, -len(graph.adjacent(v)), v)):

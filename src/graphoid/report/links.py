@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from graphoid.core.names import quote
 from graphoid.graphs.graph import ARROW, TAIL, Edge, Graph, Pair
+from graphoid.report.folding import graph_of, past_of
 from graphoid.results.data import ResultData
 from graphoid.results.evidence import Evidence, Shares
 
@@ -97,13 +98,18 @@ _MARKS = {
 class Link(NamedTuple):
     """An edge as it is shown. ``evidence`` names the ends in the same order as ``edge``.
 
-    ``leaning`` is the edge that fits best in place of a line, if any does.
+    ``leaning`` is the edge that fits best in place of a line, if any does. With a ``lag``, the edge
+    starts at the variable, and the evidence at its earlier value.
     """
 
     edge: Edge
     evidence: Evidence
     meaning: Meaning
     leaning: Edge | None = None
+    lag: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.edge}, lag {self.lag}" if self.lag else str(self.edge)
 
     @property
     def unassessed(self) -> bool:
@@ -118,12 +124,10 @@ class Link(NamedTuple):
     @property
     def sentence(self) -> str:
         """What the link says about its two ends."""
-        return self.meaning.about(self.edge.a, self.edge.b)
-
-
-def graph_of(subject: ResultData | Graph) -> Graph:
-    """A result's graph, or the graph itself."""
-    return subject.graph if isinstance(subject, ResultData) else subject
+        delay = (
+            f" The effect comes {self.lag} step{'s' * (self.lag > 1)} later." if self.lag else ""
+        )
+        return self.meaning.about(self.edge.a, self.edge.b) + delay
 
 
 def is_written(subject: ResultData | Graph) -> bool:
@@ -138,7 +142,14 @@ def links_of(subject: ResultData | Graph) -> list[Link]:
     graph = graph_of(subject)
     given = subject.evidence if isinstance(subject, ResultData) else ()
     blank = (Evidence(a, b, firm=is_written(subject) or None) for a, b, *_ in graph.edges)
-    return [_link(*pair, graph.kind) for pair in zip(graph.edges, given or blank, strict=True)]
+    past, found = past_of(subject), []
+    for edge, evidence in zip(graph.edges, given or blank, strict=True):
+        if edge.a in past:  # time directs it
+            variable, lag = past[edge.a]
+            found.append(Link(Edge(variable, edge.b), evidence, _CAUSE, lag=lag))
+        else:
+            found.append(_link(edge, evidence, graph.kind))
+    return found
 
 
 def _link(edge: Edge, evidence: Evidence, kind: str) -> Link:
@@ -231,7 +242,7 @@ def knowledge_text(link: Link) -> str:
     """What knowledge did for the link as it is shown, if anything."""
     if link.evidence.required:
         return "required by knowledge"
-    directed = link.evidence.directed_by_knowledge and link.edge.at_b == ARROW
+    directed = link.evidence.directed_by_knowledge and link.edge.at_b == ARROW and not link.lag
     return "directed by knowledge" if directed else ""
 
 

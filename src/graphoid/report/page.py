@@ -40,11 +40,10 @@ def report_html(
 ) -> str:
     """Write the page. The options are those of ``pictures.picture``, and apply to its picture."""
     result = _without_folders(result)
-    graph, shown = result.graph, links.links_of(result)
-    view = pictures.view_of(graph, around, depth)
+    (graph, view), shown = pictures.shown_view(result, around, depth), links.links_of(result)
     try:
         drawing, captions = pictures.bare_svg(graph, shown, view)
-        keys = styles.legend(graph, shown, view.names, leanings=False)
+        keys = styles.legend(graph, shown, view.names, leanings=False, targets=view.targets)
         legend = [(pictures.key_svg(key), key.text) for key in keys]
     except NoGraphviz as error:
         drawing, captions, legend = "", [str(error)], []

@@ -11,7 +11,7 @@ from graphoid.core.errors import InputError, LimitError
 from graphoid.core.names import quote
 from graphoid.formats.graph_files import graph_text
 from graphoid.formats.table_files import write_delimited
-from graphoid.report import frames, links, plots, sentences
+from graphoid.report import folding, frames, links, plots, sentences
 from graphoid.report.links import Link
 from graphoid.report.sentences import printable
 from graphoid.results.data import ResultData
@@ -26,7 +26,9 @@ Record = dict[str, object]
 def page_data(result: ResultData, shown: Sequence[Link]) -> Record:
     """The nodes, the links of each kind, and the knowledge that a new file must keep."""
     graph = result.graph
-    index = {name: i for i, name in enumerate(sorted(graph.nodes))}
+    variables = sorted(folding.folded(result).nodes)
+    index = {name: i for i, name in enumerate(variables)}
+    index |= {name: index[variable] for name, (variable, _) in folding.past_of(result).items()}
     axes = _axes(result)
     kinds = {column.name: str(column.kind) for column in result.columns}
     kinds |= dict.fromkeys(graph.hidden, "hidden")
@@ -53,7 +55,7 @@ def page_data(result: ResultData, shown: Sequence[Link]) -> Record:
                 "kind": kinds.get(name),
                 "axis": _axis(axes[name]) if name in axes else None,
             }
-            for name in index
+            for name in variables
         ],
         "links": [
             measured(link.evidence)
@@ -115,6 +117,7 @@ def _meaning(link: Link, index: Mapping[str, int]) -> Record:
     return {
         "symbol": link.edge.symbol,
         "firm": link.firm,
+        "lag": link.lag,
         "group": link.meaning.label,
         "sentence": link.sentence,
         "knowledge": links.knowledge_text(link),

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from graphoid.core.errors import InputError
 from graphoid.core.names import Names, as_names, listed
 from graphoid.graphs.graph import Graph
-from graphoid.report import layout, links, sentences, styles
+from graphoid.report import folding, layout, links, sentences, styles
 from graphoid.report.graphviz import Canvas, NoGraphviz, label, new_canvas, render
 from graphoid.report.links import Link
 from graphoid.report.sentences import count
@@ -30,6 +30,7 @@ class View(NamedTuple):
     names: set[str]
     centre: tuple[str, ...] = ()
     caption: str = ""
+    targets: frozenset[str] = frozenset()
 
 
 def view_of(graph: Graph, around: Names | None = None, depth: int = 1) -> View:
@@ -50,6 +51,14 @@ def view_of(graph: Graph, around: Names | None = None, depth: int = 1) -> View:
     return View(names, centre, caption)
 
 
+def shown_view(subject: ResultData | Graph, around: Names | None, depth: int) -> tuple[Graph, View]:
+    """The graph of the variables, and the view of it with the regimes' targets marked."""
+    graph, past = folding.folded(subject), folding.past_of(subject)
+    centre = [past.get(name, (name, 0))[0] for name in as_names(() if around is None else around)]
+    targets = subject.targets.values() if isinstance(subject, ResultData) else ()
+    return graph, view_of(graph, centre, depth)._replace(targets=frozenset().union(*targets))
+
+
 def picture(
     subject: ResultData | Graph,
     form: Form = "svg",
@@ -63,14 +72,14 @@ def picture(
     ``around`` limits the picture to the variables within ``depth`` edges of the named ones.
     ``leanings`` gives a hollow head to each line that leans one way.
     """
-    graph, shown = links.graph_of(subject), links.links_of(subject)
-    view = view_of(graph, around, depth)
+    (graph, view), shown = shown_view(subject, around, depth), links.links_of(subject)
     canvas, (width, height) = _arranged(graph, shown, view, leanings)
     captions = _captions(shown, view, canvas)
     if isinstance(subject, ResultData):
         opening = f"{sentences.finding(subject, shown)} {sentences.verdict(subject).headline}"
         captions[:0] = [opening, sentences.INCOMPLETE] if subject.questions else [opening]
-    keys = styles.legend(graph, shown, view.names, leanings)
+        captions += [sentences.targets_line(subject)] if view.targets else []
+    keys = styles.legend(graph, shown, view.names, leanings, view.targets)
     scale = max(1, width / 1100, height / 1500)
     height += _add_legend(canvas, keys, captions, width, scale)
     if form == "png":
@@ -127,6 +136,7 @@ def _arranged(
         look = (styles.HIDDEN if name in hidden else {}) | (
             styles.CENTRE if name in view.centre else {}
         )
+        look = (styles.TARGET if name in view.targets else {}) | look
         canvas.add_node(node, id=node, label=label(name, 24, 4 if layered else 2), **look)
     edges = {key: styles.drawn_edge(link, leanings) for key, link in drawn.items()}
     rank = layout.flow_order(graph, edges.values())
@@ -137,6 +147,8 @@ def _arranged(
         look = styles.edge_style(link, leanings)
         if len(drawn) <= _LABELLED_EDGES and layered and (figures := _figures(link)):
             look["label"] = figures
+        elif link.lag:  # this kind of label needs no room in the layout
+            look["xlabel"] = f"lag {link.lag}"
         canvas.add_edge(ids[a], ids[b], key, id=key, **look)
     return canvas, layout.arrange(canvas)
 
@@ -144,6 +156,8 @@ def _arranged(
 def _figures(link: Link) -> str:
     """The strength, and how often resampled tables pointed the link at each of its ends."""
     evidence, lines = link.evidence, [links.strength_text(link.evidence).replace("-", "−")]
+    if link.lag:
+        lines.insert(0, f"lag {link.lag}")
     if shares := evidence.shares:
         for share, name in (shares.forward, evidence.b), (shares.backward, evidence.a):
             short = name if len(name) <= _NAME_IN_LABEL else f"{name[: _NAME_IN_LABEL - 1]}…"
@@ -153,7 +167,9 @@ def _figures(link: Link) -> str:
 
 def _captions(shown: Sequence[Link], view: View, canvas: Canvas) -> list[str]:
     captions = [view.caption] if view.caption else []
-    if layout.is_labelled(canvas):
+    if any(link.lag for link in shown):
+        captions.append("A lag counts the steps from cause to effect. Other links act at once.")
+    if layout.is_labelled(canvas) and any(link.evidence.strength is not None for link in shown):
         resampled = any(link.evidence.shares and any(link.evidence.shares[:2]) for link in shown)
         shares = ", and the share of resamples in which it points to each end" if resampled else ""
         captions.append(f"Beside each link is its strength from 0 to 1{shares}.")
@@ -218,7 +234,7 @@ def _add_legend(
 def _titles(graph: Graph, shown: Sequence[Link]) -> dict[str, str]:
     """What hovering over each node and edge shows, by its id."""
     titles = {f"n{i}": sentences.printable(name) for i, name in enumerate(sorted(graph.nodes))}
-    return titles | {f"e{i}": str(link.edge) for i, link in enumerate(shown)}
+    return titles | {f"e{i}": str(link) for i, link in enumerate(shown)}
 
 
 def _tidy_svg(drawn: bytes, titles: Mapping[str, str]) -> str:

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from graphoid.core.names import listed, quote
+from graphoid.core.names import first_few, listed, quote
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.fit import MOST_VIOLATIONS, NEGLIGIBLE, Fit, Violation
+from graphoid.report.folding import folded, past_of
 from graphoid.report.links import Link, is_written
 from graphoid.results.data import ResultData
 from graphoid.results.evidence import Evidence
@@ -17,7 +18,9 @@ UNNEEDED = "The data do not need these edges."
 ALTERNATIVES = "The graph leaves these pairs out, but resampled tables often linked them."
 QUESTIONS = "Answers to these would settle more of the graph."
 INCOMPLETE = "Questions are still open, so a missing edge or arrow proves nothing."
+TARGETS = "Regimes, and the variables whose mechanism differs there"
 
+_OF_THE_ROWS = ("dependent-rows", "groups", "lags", "weights")  # the codes of such notes
 _FEWER_ROWS = 0.9  # a table that is worth more than this share of its rows needs no remark
 
 _FORMS = {"curved": " along a curve", "interaction": " through an interaction"}
@@ -124,7 +127,7 @@ def finding(result: ResultData, links: Sequence[Link]) -> str:
 
 def overview(result: ResultData) -> str:
     """What kind of graph this is, and how large."""
-    graph = result.graph
+    graph = folded(result)
     text = f"{_STRUCTURES.get(result.structure, 'Graph')} of "
     text += count(len(graph.nodes) - len(graph.hidden), "variable")
     text += f" and {count(len(graph.hidden), 'hidden variable')}" if graph.hidden else ""
@@ -136,7 +139,16 @@ def effective_rows(result: ResultData) -> str:
     if result.effective_rows is None or result.effective_rows >= _FEWER_ROWS * result.rows:
         return ""
     rows = count(round(result.effective_rows), "row")
+    if any(note.code in _OF_THE_ROWS for note in result.notes):
+        return f"The rows are not one plain sample, so they count as {rows}."
     return f"No model fits the table exactly, so it counts as {rows}."
+
+
+def targets_line(result: ResultData) -> str:
+    """The first few regimes that have targets, in one sentence."""
+    changed = [(regime, names) for regime, names in result.targets.items() if names]
+    shown = first_few(changed, 8, lambda each: f"{listed(each[1], 4)} in {quote(each[0])}")
+    return f"Mechanisms that differ: {shown}."
 
 
 def polytree_answer(result: ResultData) -> str:
@@ -157,7 +169,8 @@ def polytree_answer(result: ResultData) -> str:
 def assumptions(result: ResultData) -> str:
     """What must be true for the graph to mean what it says."""
     graph = result.graph
-    general = "no feedback and no effects that cancel exactly"
+    feedback = "feedback within one step" if past_of(result) else "feedback"
+    general = f"no {feedback} and no effects that cancel exactly"
     if graph.kind == "undirected":
         return "Assumes that no variable is fixed by the others. Links are dependences, not causes."
     if graph.kind == "pag":

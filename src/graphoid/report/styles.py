@@ -4,7 +4,7 @@ The marks at an edge's ends give its kind, its width the strength, its dashes th
 what knowledge supplied. An arrowhead is solid only if the arrow is firm.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 from graphoid.graphs.graph import ARROW, CIRCLE, TAIL, Edge, Graph
@@ -33,6 +33,7 @@ HIDDEN: Attributes = {
     "fillcolor": "#f7f2fb",
     "color": "#7b4fa6",
 }
+TARGET: Attributes = {"fillcolor": "#fdf0d5", "color": "#b7791f"}
 CENTRE: Attributes = {"color": INK, "penwidth": 2.2}
 EDGE: Attributes = {
     "dir": "both",
@@ -69,7 +70,7 @@ def _support(link: Link, leanings: bool) -> float:
         return 1 - weights.absent if weights else 1
     if edge.at_a == edge.at_b:
         return weights.undetermined
-    return weights.forward if edge.a == link.evidence.a else weights.backward
+    return weights.forward if edge.b == link.evidence.b else weights.backward
 
 
 def _dashes(link: Link, leanings: bool) -> str:
@@ -98,7 +99,13 @@ def edge_style(link: Link, leanings: bool) -> Attributes:
     return look
 
 
-def legend(graph: Graph, links: Sequence[Link], names: set[str], leanings: bool) -> list[Key]:
+def legend(
+    graph: Graph,
+    links: Sequence[Link],
+    names: set[str],
+    leanings: bool,
+    targets: Collection[str] = (),
+) -> list[Key]:
     """Explain each look that occurs among the named nodes, and no other."""
     links = [link for link in links if link.edge.a in names and link.edge.b in names]
     keys = [
@@ -122,6 +129,8 @@ def legend(graph: Graph, links: Sequence[Link], names: set[str], leanings: bool)
         keys.append(Key("thicker is stronger", line | {"penwidth": 2.8}))
     if names.intersection(graph.hidden):
         keys.append(Key("hidden variable, not measured", node=HIDDEN))
+    if names.intersection(targets):
+        keys.append(Key("its mechanism differs in some regime", node=TARGET))
     return keys
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from graphoid.core.names import first_few, listed
+from graphoid.core.names import first_few, listed, quote
 from graphoid.diagnostics.fit import Fit
 from graphoid.graphs.graph import Graph
-from graphoid.report import links, sentences
+from graphoid.report import folding, links, sentences
 from graphoid.report.links import Link
 from graphoid.report.sentences import count, printable
 from graphoid.results.data import ResultData
@@ -41,6 +41,10 @@ def result_text(result: ResultData, *, full: bool = False, leanings: bool = Fals
         (listed((other.a, other.b)), links.shares_text(other.shares, result.graph))
         for other in result.alternatives
     ]
+    targets = [
+        (quote(regime), listed(names, room.links) or "none found")
+        for regime, names in sorted(result.targets.items(), key=lambda each: not each[1])
+    ]
     questions = [(sentences.question_text(question),) for question in result.questions]
     view = [str(result.outcome)] if result.outcome else []
     notes = _bullets("Notes", sentences.note_texts(result.notes + result.fit.notes), room.notes)
@@ -54,6 +58,7 @@ def result_text(result: ResultData, *, full: bool = False, leanings: bool = Fals
         _opening(result, shown, full),
         view,
         *_links(shown, result.graph, room.links, leanings),
+        _section(sentences.TARGETS, targets, 2 * room.others),
         _faint(result.faint, full),
         _section(sentences.ALTERNATIVES, alternatives, room.others),
         _violations(result.fit, room) if full else _serious_violations(result.fit, room),
@@ -150,7 +155,7 @@ def _link_cells(link: Link, graph: Graph, leanings: bool) -> tuple[str, ...]:
     if evidence.shares:
         remarks.append(f"resampled: {links.shares_text(evidence.shares, graph)}")
     return (
-        str(link.edge),
+        str(link),
         strength and f"{strength:>5}",
         f"leans {link.leaning}" if leanings and link.leaning else "",
         "; ".join(filter(None, remarks)),
@@ -196,13 +201,14 @@ def _unneeded(fit: Fit, room: _Room) -> list[str]:
 
 
 def _variables(result: ResultData, room: _Room, kinds: bool) -> list[str]:
-    graph = result.graph
+    graph = folding.folded(result)
     groups = {
         kind.capitalize(): [column.name for column in result.columns if column.kind == kind]
         for kind in (("continuous", "categorical") if kinds else ())
     }
     groups["Hidden"] = list(graph.hidden)
-    groups["With no links"] = [name for name in graph.nodes if not graph.adjacent(name)]
+    alone = "With no links" + " to other variables" * (graph is not result.graph)
+    groups[alone] = [name for name in graph.nodes if not graph.adjacent(name)]
     return [f"{group}: {listed(names, room.links)}." for group, names in groups.items() if names]
 
 

@@ -137,7 +137,9 @@ class Layers {
     const isFaint = thing.type === "faint";
     const pairs = isFaint ? [thing.ends] : thing.x.flatMap((a) => thing.y.map((b) => [a, b]));
     const bends = isFaint ? [FAINT_BEND] : BENDS;
-    const curves = pairs.filter(([a, b]) => a.box && b.box).map(([a, b]) => curve(a, b, bends));
+    const curves = pairs
+      .filter(([a, b]) => a.box && b.box && a !== b)
+      .map(([a, b]) => curve(a, b, bends));
     const [d, { look }] = [curves.join(""), LAYERS[isFaint ? "faint" : "violations"]];
     const parts = [
       shape("title", {}, thing.sentence),

@@ -22,11 +22,13 @@ for (const violation of violations) {
 
 const links = strongestFirst(data.links);
 for (const [key, things] of Object.entries({ links, faint: strongestFirst(faint), violations })) {
-  for (const thing of things) for (const end of thing.ends) end[key].push(thing);
+  for (const thing of things) for (const end of new Set(thing.ends)) end[key].push(thing);
 }
 
 const SIGNS = { "->": "→", "--": "—", "<->": "↔", "o->": "o→", "o-o": "o–o" };
-const linkName = ({ ends, symbol }) => `${ends[0].name} ${SIGNS[symbol]} ${ends[1].name}`;
+const lagText = ({ lag }) => (lag ? `, lag ${lag}` : "");
+const linkName = ({ ends, symbol, lag }) =>
+  `${ends[0].name} ${SIGNS[symbol]} ${ends[1].name}${lagText({ lag })}`;
 const namesOf = (some) => some.map((node) => node.name).join(", ");
 const isArrow = (link) => ["->", "o->"].includes(link.symbol);
 const named = (node, text) => node.name.toLowerCase().includes(text.trim().toLowerCase());

@@ -22,8 +22,8 @@ function orderStatus(times) {
   const open = links.filter((link) => !link.firm);
   const directed = open.filter(({ ends: [a, b] }) => precedes(a, b) || precedes(b, a));
   const denied = links.filter(
-    ({ firm, symbol, ends: [a, b] }) =>
-      firm && symbol === "->" && (precedes(b, a) || times.get(b) === UNCAUSED),
+    ({ firm, lag, symbol, ends: [a, b] }) =>
+      firm && !lag && symbol === "->" && (precedes(b, a) || times.get(b) === UNCAUSED),
   );
   const against = denied.length
     ? ` It runs against ${denied.slice(0, 5).map(linkName).join(", ")}${denied.length > 5 ? " and more" : ""}.`

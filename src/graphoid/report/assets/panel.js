@@ -167,7 +167,7 @@ class Panel {
     const [a, b] = link.ends.map((end) => this.button(end, end.name));
     const leaning = link.leaning && `${linkName(link.leaning)}, not firm`;
     const parts = [
-      heading(a, ` ${SIGNS[link.symbol]} `, b),
+      heading(a, ` ${SIGNS[link.symbol]} `, b, lagText(link)),
       make("p", {}, link.sentence),
       link.unneeded ? make("p", { className: "warning" }, "The data do not need this link.") : "",
       facts({

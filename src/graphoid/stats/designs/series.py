@@ -37,8 +37,8 @@ def _basis(terms: Floats, series: Ints) -> Floats:
 def detrended(rows: Rows, terms: Floats, series: Ints, constant: Flags) -> tuple[Rows, Floats]:
     """Take the terms, of which the first is a straight line, out of the amounts.
 
-    Also returns each pair's inflation. Categories keep their trends, so theirs can be large. Between
-    columns that wander like random walks, a χ² has a longer tail than usual.
+    Also returns each pair's inflation. Categories keep their trends, so theirs can be large.
+    Between columns that wander like random walks, a χ² has a longer tail than usual.
     """
     varying = [v for v in rows.amounts if not constant[v]]
     basis, values, sizes = _basis(terms, series), rows.values.copy(), np.bincount(series)

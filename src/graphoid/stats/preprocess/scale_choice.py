@@ -142,7 +142,8 @@ def normal_within(cells: Cells, source: Ints, regimes: Ints) -> Flags:
         row /= np.where(spreads > 1e-9 * spreads.max(), spreads, np.nan)[regimes]
     _describe(values.T, np.arange(len(source)), shape)
     shape[3:5, shape[0] == 0] = 0  # a column that only the regime changes has no shape
-    return _looks_normal(shape) & (shape[0] > 0)
+    normal: Flags = _looks_normal(shape) & (shape[0] > 0)
+    return normal
 
 
 def _closest(values: Floats, variables: Ints, count: int) -> Ints:
