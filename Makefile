@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint bench
+.PHONY: demo test test-slow lint docs bench
 
 demo: .venv/installed
 	mkdir -p build
@@ -20,6 +20,9 @@ lint: .venv/group-test .venv/group-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/group-docs
+	$(BIN)/mkdocs build --strict
 
 bench: .venv/group-peers
 	$(BIN)/python benchmarks/side_by_side.py $(ARGS)

@@ -11,6 +11,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--update-docs",
+        action="store_true",
+        help="rewrite the outdated console output in the manual, and redraw its pictures",
+    )
+
+
 @pytest.fixture(scope="session")
 def public_data():
     """The folder of public tables, graphs and networks, which is not part of the project."""
