@@ -4,8 +4,8 @@ An arrow's probability assumes the model. In a real table, many arrows that are 
 sense point the wrong way: they rest on small differences between graphs, which hidden causes and
 measurement error make as easily as causation does. Two kinds of evidence are harder to fake. One is
 a pattern so coarse that a few hundred rows would show it. The other is step 4 of the Recovery
-Algorithm: two causes that are independent of each other. Curves are left out, since with skewed
-noise they favour the wrong direction.
+Algorithm: an effect depends on variables of which its cause is independent. Curves are left out,
+since with skewed noise they favour the wrong direction.
 """
 
 from collections.abc import Sequence
@@ -19,6 +19,8 @@ from graphoid.discovery.averaging.posterior import Posterior, posterior_of
 from graphoid.discovery.search.learned import Learned
 from graphoid.discovery.search.ordering import NO_RULES
 from graphoid.stats.citests.deviances import Question, deviances
+from graphoid.stats.sufficient.statistics import Statistics
+from graphoid.stats.sufficient.summary import NO_COUNTS
 from graphoid.stats.sufficient.terms import Terms
 
 Arrow = tuple[int, int]
@@ -27,9 +29,13 @@ Arrow = tuple[int, int]
 _COARSE_ROWS = 200  # with more, a real table's faint dependences begin to turn arrows round
 _MARGIN = 8  # graphs are weighed as if the faint dependences had this many times their variance
 _CONFIDENCE = 0.05  # of the bound on that variance
-_SURE, _LIKELY = 0.95, 0.4  # the coarse probability that an arrow needs alone, and with a witness
-_INDEPENDENT, _RISE = 6.63, 3.0  # a witness's largest χ², and its least rise given the effect
-_WIDE = 40  # among more variables, a witness is sought within two links of the effect
+_PLAUSIBLE = 0.3  # an arrow less probable than this under the model is never firm
+_SURE, _LIKELY = 0.95, 0.7  # the coarse probability that an arrow needs alone, and with witnesses
+_APART = 5.0  # the ratio of the effect's dependences to the cause's that suffices alone
+_FLOOR = 0.01  # added to both sides of the ratio, so that two near zeros say nothing
+_WITNESSES = 3  # fewer arise by chance where two paths cancel
+_NEGLIGIBLE, _CLEAR = 0.05, 0.15  # a witness's correlation with the cause, and with the effect
+_WIDE = 40  # among more variables, only those within two links of the effect are looked at
 
 
 def firm_arrows(
@@ -40,21 +46,32 @@ def firm_arrows(
     Knowledge helps only where the model fits. Elsewhere, what Meek's rules derive from it is no
     better than chance.
     """
-    if not (arrows := [arrow for arrow in arrows if posterior.of(*arrow)[0] > 0.5]):
+    if not (arrows := [arrow for arrow in arrows if posterior.of(*arrow)[0] > _PLAUSIBLE]):
         return []
-    score, terms, trusted = learned.score, learned.statistics.terms, _trusted_rows(learned)
-    even = replace(score.statistics, dataset=learned.dataset.evenly_inflated())
-    straight = replace(score, statistics=even.with_terms(Terms(terms.size, terms.levels)))
+    score, trusted = learned.score, _trusted_rows(learned)
+    straight = _additive(learned.statistics)
     dispersion = max(score.dispersion, score.rows / trusted)
-    kept = rules if trusted > _COARSE_ROWS or learned.dataset.given else NO_RULES
-    tilted = len(terms.allowed) or even.dataset is not learned.dataset
-    if dispersion > 2 * score.dispersion or tilted or len(kept) < len(rules):
-        coarse = Learned(replace(straight, dispersion=dispersion), learned.families)
-        posterior = posterior_of(coarse, kept, seed)
-    chances = {arrow: posterior.of(*arrow)[0] for arrow in arrows}
-    likely = [arrow for arrow in arrows if _LIKELY < chances[arrow] < _SURE]
-    witnessed = _witnessed(Learned(straight, learned.families), likely)
-    return [arrow for arrow in arrows if chances[arrow] >= _SURE or arrow in witnessed]
+    kept = NO_RULES if len(rules) and trusted <= _COARSE_ROWS else rules
+    if dispersion > 2 * score.dispersion or straight is not score.statistics or kept is not rules:
+        coarse = replace(score, statistics=straight, dispersion=dispersion)
+        posterior = posterior_of(Learned(coarse, learned.families), kept, seed)
+    around = [set(family) for family in learned.families]
+    for parent, child in learned.edges:
+        around[parent].add(child)
+
+    def is_firm(a: int, c: int) -> bool:
+        if (chance := posterior.of(a, c)[0]) >= _SURE:
+            return True
+        near = (
+            around[c].union(*(around[v] for v in around[c]))
+            if len(around) > _WIDE
+            else range(len(around))
+        )
+        others = np.array(sorted({*near} - {a, c}), np.int64)
+        ratio, witnesses = _independent_causes(straight, a, c, others, score.rows)
+        return ratio > _APART or (chance > _LIKELY and witnesses >= _WITNESSES)
+
+    return [arrow for arrow in arrows if is_firm(*arrow)]
 
 
 def _trusted_rows(learned: Learned) -> float:
@@ -66,27 +83,25 @@ def _trusted_rows(learned: Learned) -> float:
     return float(max(_COARSE_ROWS, misfit.rows / (_MARGIN * (largest - 1))))
 
 
-def _witnessed(learned: Learned, arrows: Sequence[Arrow]) -> set[Arrow]:
-    """The arrows a -> c for which some b is independent of a, and dependent on it given c.
+def _additive(statistics: Statistics) -> Statistics:
+    """Without curves, or tables of counts beside amounts: a column's kind must not tilt an arrow."""
+    terms = statistics.terms
+    if len(terms.allowed):
+        statistics = statistics.with_terms(Terms(terms.size, terms.levels))
+    if statistics.dataset.amounts and statistics.counts.rows:
+        statistics = replace(statistics, counts=NO_COUNTS, filled=None)
+    return statistics
 
-    An effect inherits its cause's dependences, so c must have at least as many as a.
+
+def _independent_causes(
+    statistics: Statistics, a: int, c: int, others: Ints, rows: float
+) -> tuple[float, int]:
+    """How far c depends on others of which a is independent, as a ratio and as a count of them.
+
+    The ratio is that of the two variables' squared correlations with the others, added up.
     """
-    around = [set(family) for family in learned.families]
-    for parent, child in learned.edges:
-        around[parent].add(child)
-    found = set()
-    for a, c in arrows:
-        near = (
-            around[c].union(*(around[v] for v in around[c]))
-            if len(around) > _WIDE
-            else range(len(around))
-        )
-        others = np.array(sorted(set(near) - {a, c}), np.int64)
-        questions = [Question(a, [], others), Question(a, [c], others), Question(c, [], others)]
-        tests = deviances(learned.statistics, questions)
-        alone, given, with_effect = tests.sizes().reshape(3, -1) / learned.score.dispersion
-        apart = (alone < _INDEPENDENT) & (tests.freedom[: len(others)] > 0)
-        inherits = np.sum(alone < _INDEPENDENT) >= np.sum(with_effect < _INDEPENDENT)
-        if inherits and (given - alone > _RISE)[apart].any():
-            found.add((a, c))
-    return found
+    tests = deviances(statistics, [Question(a, [], others), Question(c, [], others)])
+    of_cause, of_effect = np.abs(tests.effects).reshape(2, -1)
+    witnesses = (of_cause < max(_NEGLIGIBLE, 2 / np.sqrt(rows))) & (of_effect > _CLEAR)
+    ratio = (of_effect @ of_effect + _FLOOR) / (of_cause @ of_cause + _FLOOR)
+    return ratio, int(witnesses.sum())
