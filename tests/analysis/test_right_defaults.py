@@ -117,3 +117,21 @@ def test_names_and_orders_change_nothing(options):
         return found
 
     assert by_pair(gd.learn(table), names.get) == by_pair(gd.learn(other), str)
+
+
+def test_a_copy_or_a_sum_is_left_out_and_so_never_passes_for_independent(cli, tmp_path):
+    x, w, noise = np.random.default_rng(0).normal(size=(3, 2000))
+    result = gd.learn({"cm": x, "inch": x / 2.54, "w": w, "y": x + noise, "total": x + w})
+    assert set(result.graph.nodes) == {"cm", "w", "y"}
+    gd.save(result, tmp_path / "graph.dot")
+    assert cli("query", tmp_path / "graph.dot", "total _||_ w").status == 2
+
+
+def test_a_pag_says_when_the_data_do_not_need_a_required_link():
+    told = 0
+    for seed in range(10):
+        x, y, w = np.random.default_rng(seed).normal(size=(3, 2000))
+        known = gd.Knowledge(required=[("x", "w")])
+        result = gd.learn({"x": x, "y": x + y, "w": w}, known, structure="pag")
+        told += "required-unsupported" in {each.code for each in result.notes}
+    assert told >= 7

@@ -25,7 +25,7 @@ def disagreements(learned: Learned, dag: Dag, knowledge: Knowledge, seed: int) -
     """Every note. ``dag`` is the learned graph with the edges of columns outside the table."""
     yield from _few(_independences(learned.test, knowledge))
     yield from _few(_dependences(learned.test, knowledge))
-    yield from _few(_required(learned, knowledge))
+    yield from unsupported_links(learned, knowledge)
     ruled = knowledge.forbidden or knowledge.precedence or knowledge.exogenous or knowledge.no_paths
     if ruled and not learned.dataset.given:  # with no rules, the present could cause the past
         yield from _few(_forbidden(learned, knowledge, seed))
@@ -35,6 +35,11 @@ def disagreements(learned: Learned, dag: Dag, knowledge: Knowledge, seed: int) -
             "edges that the knowledge demands there."
         )
         yield Note("knowledge-untestable", text, tuple(idle))
+
+
+def unsupported_links(learned: Learned, knowledge: Knowledge) -> Iterator[Note]:
+    """The notes on required links that the data do not need."""
+    return _few(_required(learned, knowledge))
 
 
 def _few(notes: Iterable[Note]) -> Iterator[Note]:

@@ -178,7 +178,7 @@ def _unsure(result: Result) -> dict[Pair, float]:
 
 def _ask_directions(result: Result, expert: Expert, answers: Answers) -> None:
     """Ask until no link is left, or an answer turns an arrow, so that the graph may change."""
-    known = answers.knowledge.matched(result.graph.nodes)
+    known = answers.knowledge.matched(result.names)
     passed = {p for links in answers.unknown if isinstance(links, Links) for p in links.pairs()}
     passed.update(known.required)
     left = {link: w for link, w in _unsure(result).items() if passed.isdisjoint({link, link[::-1]})}

@@ -41,7 +41,7 @@ class Options:
                     f"{name} must be a whole number from 0, such as {example}, not {value!r}."
                 )
             object.__setattr__(self, name, int(value))
-        if not (isinstance(self.penalty, Real) and 0 < self.penalty < inf):
+        if self.penalty is True or not (isinstance(self.penalty, Real) and 0 < self.penalty < inf):
             raise InputError(f"penalty must be a number above 0, such as 2, not {self.penalty!r}.")
         if self.score is not None and not callable(getattr(self.score, "local", None)):
             raise InputError(

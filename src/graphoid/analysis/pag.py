@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from graphoid.analysis.causal import obedient_dag
+from graphoid.analysis.disagreements import unsupported_links
 from graphoid.analysis.evidence import assessed, causes_of, faint_links, measured
 from graphoid.analysis.found import Found
 from graphoid.analysis.options import Options
@@ -50,7 +51,7 @@ def find_pag(statistics: Statistics, knowledge: Knowledge, options: Options) -> 
         measured(learned, pairs, given, knowledge, by_knowledge),
         partial(assessed, learned, graph, knowledge, options.seed),
         partial(_estimate, knowledge, options),
-        tuple(notes),
+        (*notes, *unsupported_links(learned, knowledge)),
         faint=faint_links(learned, graph, knowledge),
         dispersion=learned.score.dispersion,
     )

@@ -38,10 +38,9 @@ def interview_about_table(
 
 def _ask_broadly(expert: TableExpert, answers: Answers, result: Result) -> None:
     """Ask each of the two questions unless a line of its kind is known, or it was passed."""
-    aside = {name for note in result.notes for name in note.set_aside}
+    names = list(result.graph.nodes)
     if result.settings.get("time"):  # the past is first in any case
-        aside |= {name for name in result.graph.nodes if unlagged(name)[1]}
-    names = [name for name in result.graph.nodes if name not in aside]
+        names = [name for name in names if not unlagged(name)[1]]
 
     def is_open(topic: str, kind: type) -> bool:
         said = any(isinstance(line.content, kind) for line in answers.said)
@@ -53,7 +52,7 @@ def _ask_broadly(expert: TableExpert, answers: Answers, result: Result) -> None:
             answers.add(Exogenous(tuple(uncaused)))
         else:
             answers.add_pass(_UNCAUSED)
-    exogenous = answers.knowledge.matched(result.graph.nodes).exogenous
+    exogenous = answers.knowledge.matched(result.names).exogenous
     if len(rest := [name for name in names if name not in exogenous]) > 1 and is_open(
         _ORDER, Tiers
     ):

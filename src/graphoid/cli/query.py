@@ -52,8 +52,8 @@ def _answer(
     from graphoid.graphs.trails import open_trail
     from graphoid.results.reliance import Reliance, of_independence
 
-    trail = open_trail(graph, asked.x, asked.y, asked.given)
     rests = of_independence(result, asked.x, asked.y, asked.given) if result else Reliance()
+    trail = open_trail(graph, asked.x, asked.y, asked.given)
     in_graph = (trail is None) == asked.holds
     holds = in_graph if rests.settled else None
     if json:

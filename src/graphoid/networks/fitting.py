@@ -19,6 +19,7 @@ from graphoid.networks.values import check_whole
 from graphoid.networks.weaknesses import weaknesses
 from graphoid.results.data import ResultData
 from graphoid.stats.preparation import refuse_design
+from graphoid.results.reliance import blind_spots
 from graphoid.tables.reading import read_requested
 from graphoid.tables.request import ROW_OPTIONS, ReadOptions, Request, option
 from graphoid.tables.table import Table
@@ -99,13 +100,13 @@ def _structure(source: Graph | ResultData) -> _Structure:
         return _Structure(dag, set(map(frozenset, graph.undirected)))
     if source.questions:
         raise InputError("This result leaves questions open, so it has no whole graph to fit.")
-    # A copy or a sum has no edges in a result, which would pass for independence.
-    traced = [
+    spots = blind_spots(source)
+    traced = [  # a copy or a sum follows its sources
         (origin, name)
         for note in source.notes
         for name in note.set_aside
         for origin in note.names
-        if origin != name and {origin, name} <= dag.index.keys() and not dag.adjacent(name)
+        if origin != name and name in spots
     ]
     unsure = set(map(frozenset, (*graph.undirected, *source.firm.undirected, *traced)))
     text = "The data contradict the learned graph, so the network lacks some real dependences."

@@ -55,12 +55,14 @@ def advise(
     A graph, or a result that comes from statements alone, is taken as it stands.
     """
     best = result.graph if isinstance(result, ResultData) else result
+    judged = None if given is None else frozenset(as_names(given))
+    if isinstance(result, ResultData):
+        named = *as_names(exposure), *as_names(outcome), *(judged or ())
+        reliance.refuse_blind_spots(result, named)
     drawn = Adjustment(best, exposure, outcome, exclude=exclude)
     x, y = drawn.exposure, drawn.outcome
-    judged = None if given is None else frozenset(as_names(given))
     if not isinstance(result, ResultData) or not result.rows:
         return Advice(drawn, Reliance(), None, drawn.forbidden, drawn.has_effect)
-    reliance.refuse_blind_spots(result, x | y | (judged or set()))
 
     sure, known = reliance.sure_graph(result), reliance.stated(result)
     roles = [Roles(sure, known, a, b) for a, b in product(sorted(x), sorted(y))]

@@ -72,6 +72,12 @@ class ResultData:
         """Whether ``firm`` means anything. It does not in a result that was saved in format 1."""
         return not self.graph.edges or any(each.firm is not None for each in self.evidence)
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The graph's nodes, and the copies and sums that it leaves out."""
+        aside = (name for note in self.notes for name in note.set_aside)
+        return tuple(dict.fromkeys((*self.graph.nodes, *aside)))
+
     @cached_property
     def firm(self) -> FirmGraph:
         """The same links as ``graph``, with an arrow only where its direction can be trusted."""

@@ -150,7 +150,7 @@ def stated(result: ResultData) -> Knowledge:
     """The knowledge that a result was learned with, in the names of its graph."""
     lines = result.settings.get("knowledge lines")
     text = "\n".join(map(str, lines)) if isinstance(lines, list | tuple) else ""
-    return Knowledge.parse(text).matched(result.graph.nodes)
+    return Knowledge.parse(text).matched(result.names)
 
 
 def sure_graph(result: ResultData) -> FirmGraph:
@@ -167,17 +167,17 @@ def sure_graph(result: ResultData) -> FirmGraph:
         arrows |= {(a, b) for a, b in turns if known.precedence.holds(a, b)}
     lines = (pair for pair in links if pair not in arrows and pair[::-1] not in arrows)
     edges = [*(Edge(a, b) for a, b in arrows), *(Edge(a, b, TAIL, TAIL) for a, b in lines)]
-    return FirmGraph.from_edges(edges, result.graph.nodes, result.graph.hidden)
+    return FirmGraph.from_edges(edges, result.names, result.graph.hidden)
 
 
 def blind_spots(result: ResultData) -> dict[str, str]:
     """The variables about which the graph can say nothing, each with the reason.
 
-    A column that was set aside has no edges, which would pass for independence.
+    A column that was set aside is left out, or in format 1 has no edges.
     """
     graph = result.graph
     aside = {name: note.text for note in result.notes for name in note.set_aside}
-    return {v: text for v, text in aside.items() if v in graph.index and not graph.adjacent(v)}
+    return {v: text for v, text in aside.items() if v not in graph.index or not graph.adjacent(v)}
 
 
 def refuse_blind_spots(result: ResultData, names: Iterable[str]) -> None:

@@ -84,7 +84,7 @@ def _trusted_rows(learned: Learned) -> float:
 
 
 def _additive(statistics: Statistics) -> Statistics:
-    """Without curves, or tables of counts beside amounts: a column's kind must not tilt an arrow."""
+    """With no curves, and no counts beside amounts: a column's kind must not tilt an arrow."""
     terms = statistics.terms
     if len(terms.allowed):
         statistics = statistics.with_terms(Terms(terms.size, terms.levels))
