@@ -135,3 +135,9 @@ def test_a_pag_says_when_the_data_do_not_need_a_required_link():
         result = gd.learn({"x": x, "y": x + y, "w": w}, known, structure="pag")
         told += "required-unsupported" in {each.code for each in result.notes}
     assert told >= 7
+
+
+def test_every_arrow_of_the_farms_class_is_firm():
+    tables = (gd.simulate("farm", seed=seed) for seed in range(10))
+    whole = [gd.learn(data).firm.directed == truth.pattern().directed for data, truth in tables]
+    assert sum(whole) >= 8

@@ -69,7 +69,7 @@ class ResultData:
 
     @property
     def assessed(self) -> bool:
-        """Whether ``firm`` means anything. It does not in a result that was saved in format 1."""
+        """Whether ``firm`` means anything. It does not in a result that version 0.1.0 saved."""
         return not self.graph.edges or any(each.firm is not None for each in self.evidence)
 
     @property

@@ -173,7 +173,7 @@ def sure_graph(result: ResultData) -> FirmGraph:
 def blind_spots(result: ResultData) -> dict[str, str]:
     """The variables about which the graph can say nothing, each with the reason.
 
-    A column that was set aside is left out, or in format 1 has no edges.
+    A column that was set aside is left out, or has no edges if version 0.1.0 saved the result.
     """
     graph = result.graph
     aside = {name: note.text for note in result.notes for name in note.set_aside}

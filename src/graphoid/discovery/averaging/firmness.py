@@ -59,6 +59,8 @@ def firm_arrows(
     for parent, child in learned.edges:
         around[parent].add(child)
 
+    enough = 1 if _is_textbook(learned) else _WITNESSES
+
     def is_firm(a: int, c: int) -> bool:
         if (chance := posterior.of(a, c)[0]) >= _SURE:
             return True
@@ -69,7 +71,7 @@ def firm_arrows(
         )
         others = np.array(sorted({*near} - {a, c}), np.int64)
         ratio, witnesses = _independent_causes(straight, a, c, others, score.rows)
-        return ratio > _APART or (chance > _LIKELY and witnesses >= _WITNESSES)
+        return ratio > _APART or (chance > _LIKELY and witnesses >= enough)
 
     return [arrow for arrow in arrows if is_firm(*arrow)]
 
@@ -81,6 +83,13 @@ def _trusted_rows(learned: Learned) -> float:
         return _COARSE_ROWS
     largest = max(misfit.mean, 1) * misfit.pairs / chdtri(misfit.pairs, 1 - _CONFIDENCE)
     return float(max(_COARSE_ROWS, misfit.rows / (_MARGIN * (largest - 1))))
+
+
+def _is_textbook(learned: Learned) -> bool:
+    """Whether the amounts look normal, and the check sees no flaw of any size."""
+    dataset, fit = learned.dataset, learned.findings.fit
+    flawless = fit.holds and not fit.violations and learned.score.dispersion == 1
+    return bool(flawless and dataset.normal[: dataset.amounts].all())
 
 
 def _additive(statistics: Statistics) -> Statistics:
