@@ -18,8 +18,8 @@ from graphoid.networks.network import BayesianNetwork
 from graphoid.networks.values import check_whole
 from graphoid.networks.weaknesses import weaknesses
 from graphoid.results.data import ResultData
-from graphoid.stats.preparation import refuse_design
 from graphoid.results.reliance import blind_spots
+from graphoid.stats.preparation import refuse_design
 from graphoid.tables.reading import read_requested
 from graphoid.tables.request import ROW_OPTIONS, ReadOptions, Request, option
 from graphoid.tables.table import Table

@@ -51,7 +51,7 @@ def firm_arrows(
     score, trusted = learned.score, _trusted_rows(learned)
     straight = _additive(learned.statistics)
     dispersion = max(score.dispersion, score.rows / trusted)
-    kept = NO_RULES if len(rules) and trusted <= _COARSE_ROWS else rules
+    kept = rules if trusted > _COARSE_ROWS or learned.dataset.given or not len(rules) else NO_RULES
     if dispersion > 2 * score.dispersion or straight is not score.statistics or kept is not rules:
         coarse = replace(score, statistics=straight, dispersion=dispersion)
         posterior = posterior_of(Learned(coarse, learned.families), kept, seed)
@@ -94,7 +94,9 @@ def _is_textbook(learned: Learned) -> bool:
 
 def _additive(statistics: Statistics) -> Statistics:
     """With no curves, and no counts beside amounts: a column's kind must not tilt an arrow."""
-    terms = statistics.terms
+    terms, even = statistics.terms, statistics.dataset.evenly_inflated()
+    if even is not statistics.dataset:
+        statistics = replace(statistics, dataset=even)
     if len(terms.allowed):
         statistics = statistics.with_terms(Terms(terms.size, terms.levels))
     if statistics.dataset.amounts and statistics.counts.rows:
