@@ -122,7 +122,7 @@ class Rerun:
 
 
 def _plain(value: object) -> object:
-    """A setting's value. Results that version 0.1.0 saved hold the ``repr`` of each reading option."""
+    """A setting's value. Version 0.1.0 saved the ``repr`` of each reading option."""
     if isinstance(value, str) and (value.startswith(tuple("[({'\"")) or value in ("True", "False")):
         with suppress(ValueError, TypeError, SyntaxError):
             return ast.literal_eval(value)
