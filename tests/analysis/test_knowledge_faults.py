@@ -71,3 +71,17 @@ def test_true_knowledge_is_obeyed_and_does_no_harm(trials, statements):
         helped.append(gd.shd(graph, orient(dag, knowledge).pattern))
         alone.append(gd.shd(gd.learn(rows).graph, dag.pattern()))
     assert mean(helped) <= mean(alone)
+
+
+def test_an_order_of_every_column_may_name_those_that_were_set_aside():
+    data = gd.simulate("farm", 300).data.select("rain", "moisture").with_row_index("id")
+    known = gd.Knowledge.parse(
+        "tiers: ID < rain < moisture; not * -> id; not rain -> id; not id ~> moisture"
+    )
+    result = gd.learn(data, known)
+    assert result.firm.directed == (("rain", "moisture"),)
+    direct = gd.effect(data, "rain", "moisture", knowledge=known)
+    assert direct.identified
+    assert gd.effect(data, "rain", "moisture", result).estimate == direct.estimate
+    with pytest.raises(gd.InputError, match=r"id is not used\. Set aside as row IDs.*--keep"):
+        gd.learn(data, gd.Knowledge.parse("id -> rain"))

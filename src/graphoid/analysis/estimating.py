@@ -81,7 +81,7 @@ def effect(
     if obstacle := unusable_design(table):
         raise InputError(obstacle)
     question = pose(table, treatment, outcome, among, level, baseline, event)
-    known = known.matched(table.names)
+    known = known.matched(table.names, table.notes)
     plan, notes = _plan(table, source, known, question.treatment.name, question.outcome.name, seed)
     found = estimate(table, question, plan, learner, seed)
     return replace(found, notes=(*found.notes, *notes, *known.notes, *table.notes))

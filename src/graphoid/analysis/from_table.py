@@ -60,7 +60,7 @@ def learn_from_table(
             refuse_design(table, "The view from an outcome", ("time", "regime"))
         outcome_name(table, options.outcome)  # a misspelt name should not cost a search
     past = past_among(knowledge.variables, table)
-    knowledge = knowledge.matched((*table.names, *past))
+    knowledge = knowledge.matched((*table.names, *past), table.notes)
     demanded = [name for pair in (*knowledge.required, *knowledge.linked) for name in pair]
     demanded += [name for statement in knowledge.statements for name in statement.variables]
     module, function = _PIPELINES.get(options.structure, ("causal", "find_causal"))

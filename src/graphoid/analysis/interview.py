@@ -178,7 +178,7 @@ def _unsure(result: Result) -> dict[Pair, float]:
 
 def _ask_directions(result: Result, expert: Expert, answers: Answers) -> None:
     """Ask until no link is left, or an answer turns an arrow, so that the graph may change."""
-    known = answers.knowledge.matched(result.names)
+    known = answers.knowledge.matched(result.names, result.notes)
     passed = {p for links in answers.unknown if isinstance(links, Links) for p in links.pairs()}
     passed.update(known.required)
     left = {link: w for link, w in _unsure(result).items() if passed.isdisjoint({link, link[::-1]})}
@@ -209,5 +209,5 @@ def _undo(expert: Expert, answers: Answers) -> None:
 
 
 def _unfinished(result: Result, answers: Answers) -> Result:
-    text = f"The interview is unfinished. Run it again with {answers.path} to go on."
+    text = f"The interview is unfinished. Run it again with {answers.path.name} to go on."
     return replace(result, notes=(Note(UNFINISHED, text), *result.notes))

@@ -52,7 +52,7 @@ def _ask_broadly(expert: TableExpert, answers: Answers, result: Result) -> None:
             answers.add(Exogenous(tuple(uncaused)))
         else:
             answers.add_pass(_UNCAUSED)
-    exogenous = answers.knowledge.matched(result.names).exogenous
+    exogenous = answers.knowledge.matched(result.names, result.notes).exogenous
     if len(rest := [name for name in names if name not in exogenous]) > 1 and is_open(
         _ORDER, Tiers
     ):

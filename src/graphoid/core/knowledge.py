@@ -107,12 +107,13 @@ class Knowledge:
         self._refuse_separated_links()
         self._refuse_required_paths()
 
-    def matched(self, names: Iterable[str]) -> Self:
+    def matched(self, names: Iterable[str], notes: Iterable[Note] = ()) -> Self:
         """The same knowledge in a table's names, with wildcards expanded.
 
-        Letter case may differ where only one name fits. Any other unknown name is an error.
+        Letter case may differ where only one name fits. A column that the table's ``notes`` set
+        aside drops out of tiers and bans. Any other unknown name is an error.
         """
-        matcher = Matcher(names)
+        matcher = Matcher(names, notes)
         lines = [new for line in self.lines for new in matcher.line(line)]
         knowledge = self.from_lines(lines, self.notes + matcher.notes())
         for statement, line in knowledge.statement_lines.items():

@@ -20,8 +20,12 @@ def _folded(name: str) -> str:
 class Matcher:
     """Rewrites lines in the known names. An unknown name with ``*`` in it is a wildcard."""
 
-    def __init__(self, known: Iterable[str]) -> None:
+    def __init__(self, known: Iterable[str], notes: Iterable[Note] = ()) -> None:
         self._known = frozenset(known)
+        self._set_aside: dict[str, Note] = {}
+        for note in notes:
+            for name in set(note.names) - self._known:
+                self._set_aside.setdefault(_folded(name), note)
         self._alike: dict[str, list[str]] = {}
         for name in sorted(self._known):
             self._alike.setdefault(_folded(name), []).append(name)
@@ -42,6 +46,10 @@ class Matcher:
         )
 
     def _contents(self, content: Content) -> list[Content]:
+        if isinstance(content, Statement) or (isinstance(content, Links) and content.holds):
+            for name in content.variables:
+                if note := self._reason_unused(name):
+                    raise InputError(f"{quote(name)} is not used. {note}")
         match content:
             case Statement(x=x, y=y, given=given, holds=holds):
                 x, y, given = self.sides([x, y, given])
@@ -62,7 +70,7 @@ class Matcher:
 
     def sides(self, sides: Collection[tuple[str, ...]]) -> tuple[tuple[str, ...], ...]:
         """Match the parts of one line. A wildcard leaves out what the line names in full."""
-        spelt = {self._one(n) for side in sides for n in side if not self._is_wildcard(n)}
+        spelt = set(self._names(n for side in sides for n in side if not self._is_wildcard(n)))
         return tuple(self._names(side, spelt) for side in sides)
 
     def _names(self, names: Iterable[str], spelt: Collection[str] = ()) -> tuple[str, ...]:
@@ -70,9 +78,12 @@ class Matcher:
         for name in names:
             if self._is_wildcard(name):
                 found += [match for match in self._expanded(name) if match not in spelt]
-            else:
+            elif not self._reason_unused(name):
                 found.append(self._one(name))
         return tuple(dict.fromkeys(found))
+
+    def _reason_unused(self, name: str) -> Note | None:
+        return None if self.alike(name) else self._set_aside.get(_folded(name))
 
     def _is_wildcard(self, name: str) -> bool:
         return "*" in name and not self.alike(name)

@@ -150,7 +150,7 @@ def stated(result: ResultData) -> Knowledge:
     """The knowledge that a result was learned with, in the names of its graph."""
     lines = result.settings.get("knowledge lines")
     text = "\n".join(map(str, lines)) if isinstance(lines, list | tuple) else ""
-    return Knowledge.parse(text).matched(result.names)
+    return Knowledge.parse(text).matched(result.names, result.notes)
 
 
 def sure_graph(result: ResultData) -> FirmGraph:
