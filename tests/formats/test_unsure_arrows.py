@@ -1,5 +1,7 @@
 """Exports of a result whose arrows are not all firm."""
 
+from xml.etree import ElementTree
+
 import pytest
 
 from graphoid import InputError, Pattern, Result, read_graph, save, write_graph
@@ -67,3 +69,16 @@ def test_the_firm_graph_is_written_but_answers_no_questions(extension, cli, tmp_
         assert read_graph(path).edges == RESULT.firm.edges
     asked = cli("query", path, "rain _||_ pipe")
     assert (asked.status, "Ask the saved result" in asked.err) == (2, True)
+
+
+def test_a_picture_of_one_dag_has_solid_heads_only_on_firm_arrows(cli, tmp_path):
+    save(RESULT, saved := tmp_path / "result.json")
+    assert cli("convert", saved, tmp_path / "one.svg", tmp_path / "one.json", "--dag").status == 0
+    edges = ElementTree.parse(tmp_path / "one.svg").iterfind(".//{*}g[@class='edge']")
+    heads = {e.findtext("{*}title"): e.find("{*}polygon").get("fill") for e in edges}
+    assert len(heads) == 4
+    assert {edge for edge, fill in heads.items() if fill != "none"} == {
+        "rain -> wet",
+        "pipe -> wet",
+    }
+    assert read_graph(tmp_path / "one.json") == GRAPH.dag()

@@ -56,7 +56,7 @@ def convert(
     from graphoid.analysis.saved import read_saved
     from graphoid.formats.graph_files import graph_text, write_graph
     from graphoid.graphs.dag import Pattern
-    from graphoid.report.links import unsure_arrows
+    from graphoid.report.links import unsure_arrows, with_dag
     from graphoid.report.saving import check_destination, is_drawn, save
     from graphoid.report.sentences import INCOMPLETE
 
@@ -82,6 +82,8 @@ def convert(
         if not isinstance(graph, Pattern):
             raise InputError(f"--dag needs a class of DAGs, but this graph's kind is {graph.kind}.")
         subject = graph = graph.dag()
+        if result is not None and any(map(is_drawn, paths)):
+            subject, leanings = with_dag(result, graph), True
     unsure = unsure_arrows(result, graph) if result is not None else []
 
     if not paths:
@@ -94,7 +96,7 @@ def convert(
             check_destination(path, inputs)
         centre = names_in(graph.index, *around) or None
         for path in paths:
-            if subject is graph and not is_drawn(path):
+            if subject is not result and not is_drawn(path):
                 write_graph(graph, path, unsure=unsure, inputs=inputs)
             else:
                 save(subject, path, inputs=inputs, around=centre, depth=depth, leanings=leanings)

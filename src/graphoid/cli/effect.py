@@ -8,6 +8,7 @@ from cyclopts import Parameter
 from graphoid.cli.printing import print_json
 from graphoid.cli.status import Status
 from graphoid.cli.table_options import PLAIN_TABLE, DataPath, TableOptions
+from graphoid.core.errors import InputError
 
 _Level: TypeAlias = Annotated[str | None, Parameter(allow_leading_hyphen=True)]
 
@@ -24,6 +25,7 @@ def effect(
     level: _Level = None,
     baseline: _Level = None,
     event: _Level = None,
+    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
     json: bool = False,
     seed: int = 0,
     table: TableOptions = PLAIN_TABLE,
@@ -53,6 +55,8 @@ def effect(
         The level to compare it with. The default is the first, or one named like control.
     event
         The level of the outcome whose chance is wanted.
+    output
+        Write an .html report of the effect, above the graph that was given or else a learned one.
     json
         Print one JSON object.
     seed
@@ -62,6 +66,13 @@ def effect(
     from graphoid.report.progress import showing_progress
     from graphoid.results.serial import plain
 
+    inputs = [path for path in (data, graph, knowledge) if path]
+    if output:
+        from graphoid.report.saving import check_destination
+
+        check_destination(output, inputs, effects=True)
+        if not graph and str(data) == "-":
+            raise InputError("A report reads the table twice. Save the table in a file first.")
     with showing_progress():
         found = estimating.effect(
             data,
@@ -80,4 +91,16 @@ def effect(
         print_json(**plain(found))
     else:
         print(found)
+    if output:
+        from graphoid.analysis.learning import learn
+        from graphoid.analysis.saved import read_saved
+        from graphoid.report.saving import save
+
+        with showing_progress():
+            shown = (
+                read_saved(graph)
+                if graph
+                else learn(data, knowledge, seed=seed, **table.arguments())
+            )
+            save(shown, output, effects=found, inputs=inputs)
     return Status.YES if found.identified else Status.UNKNOWN

@@ -1,7 +1,7 @@
 """Graphs with hidden common causes from independence answers: the FCI algorithm."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from math import comb
 
@@ -33,7 +33,7 @@ class FciResult:
 
     graph: Pag
     conflicts: tuple[Note, ...]
-    adjacencies: Adjacencies
+    adjacencies: Adjacencies = field(repr=False)
 
 
 def fci(model: DependencyModel, depth: int | None = None) -> FciResult:

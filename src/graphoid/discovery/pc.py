@@ -1,7 +1,7 @@
 """General DAGs from independence answers: the PC algorithm, in its order-independent form."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 
 from graphoid.core.errors import InputError
@@ -29,7 +29,7 @@ class PcResult:
 
     graph: Pattern
     conflicts: tuple[Note, ...]
-    adjacencies: Adjacencies
+    adjacencies: Adjacencies = field(repr=False)
 
 
 def pc(model: DependencyModel, depth: int | None = None) -> PcResult:

@@ -70,6 +70,13 @@ class Adjustment:
         self._cuts = find_cuts(self._back_door, x, y, exclude=self._barred)
         self.has_effect = None if self._obstacle else bool(self._causal)
 
+    def __repr__(self) -> str:
+        effect = f"{listed(sorted(self.exposure))} on {listed(sorted(self.outcome))}"
+        if self.smallest is None:
+            return f"<Adjustment for {effect}: no set is valid>"
+        smallest = listed(sorted(self.smallest)) or "empty"
+        return f"<Adjustment for {effect}: the smallest set is {smallest}>"
+
     @cached_property
     def exists(self) -> bool:
         """Whether any set is valid."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from graphoid.core.errors import Undetermined
 from graphoid.core.lines import Contradiction
-from graphoid.core.names import Names, as_names
+from graphoid.core.names import Names, as_names, listed
 from graphoid.logic.axioms import AXIOMS
 from graphoid.logic.conflicts import refuse_conflict
 from graphoid.logic.decision import decide
@@ -53,6 +53,11 @@ class StatementsModel:
         elif denied := [s for s in self.statements if s.negated() in self._stated]:
             lines = premises.lines_of([denied[0], denied[0].negated()])
             raise Contradiction.between(lines, "each denies the other")
+
+    def __repr__(self) -> str:
+        extent = "complete" if self.complete else "partial"
+        stated = f"{len(self.statements):,} stated"
+        return f"<StatementsModel of {listed(self.variables)}: {stated}, {extent}>"
 
     def independent(self, x: Names, y: Names, given: Names = ()) -> bool:
         """Answer from the statements, or raise ``Undetermined`` where a partial list is silent."""

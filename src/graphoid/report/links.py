@@ -6,13 +6,16 @@ shown as a line. A graph that comes without evidence is shown as it was written.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from graphoid.core.names import quote
+from graphoid.graphs.dag import Dag
 from graphoid.graphs.graph import ARROW, TAIL, Edge, Graph, Pair
 from graphoid.report.folding import graph_of, past_of
 from graphoid.results.data import ResultData
 from graphoid.results.evidence import Evidence, Shares
+
+_Result = TypeVar("_Result", bound=ResultData)
 
 _LEAN = 0.2  # one direction must lead the other by this much, or naming it would be a coin toss
 
@@ -194,6 +197,17 @@ def unsure_arrows(result: ResultData, graph: Graph) -> list[Pair]:
         return []
     firm = set(result.firm.directed)
     return [edge[:2] for edge in graph.edges if edge.at_b == ARROW and edge[:2] not in firm]
+
+
+def with_dag(result: _Result, dag: Dag) -> _Result:
+    """The result with one of its DAGs as the graph. Each arrow that is not firm is a leaning."""
+    found = {frozenset((each.a, each.b)): each for each in result.evidence}
+    evidence = []
+    for a, b, *_ in dag.edges:
+        each = found.get(frozenset((a, b)), Evidence(a, b))
+        # The weights might lean against the DAG's direction, which is the one to be drawn.
+        evidence.append(replace(each, a=a, b=b, shares=None, probabilities=None))
+    return replace(result, graph=dag, evidence=tuple(evidence), variants=())
 
 
 def strongest_first(links: Iterable[Link]) -> list[Link]:

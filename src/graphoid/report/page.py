@@ -1,6 +1,7 @@
 """The report: one HTML page that needs nothing else."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
@@ -15,6 +16,7 @@ from graphoid.report.graphviz import NoGraphviz
 from graphoid.report.page_data import page_data
 from graphoid.report.sentences import printable
 from graphoid.results.data import ResultData
+from graphoid.results.effect import Effect
 from graphoid.results.rerun import Rerun
 
 _LISTED = 200
@@ -36,9 +38,14 @@ _SCRIPTS = (
 
 
 def report_html(
-    result: ResultData, *, around: Names | None = None, depth: int = 1, leanings: bool = False
+    result: ResultData,
+    *,
+    effects: Sequence[Effect] = (),
+    around: Names | None = None,
+    depth: int = 1,
+    leanings: bool = False,
 ) -> str:
-    """Write the page. The options are those of ``pictures.picture``, and apply to its picture."""
+    """Write the page, which opens with ``effects``. The other options apply to its picture."""
     result = _without_folders(result)
     (graph, view), shown = pictures.shown_view(result, around, depth), links.links_of(result)
     try:
@@ -51,6 +58,7 @@ def report_html(
     assets = files(__package__) / "assets"
     return _template().render(
         result=result,
+        effects=effects,
         shown=shown,
         source=printable(source) if isinstance(source, str) else "",
         drawing=drawing,

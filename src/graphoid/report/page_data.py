@@ -53,6 +53,7 @@ def page_data(result: ResultData, shown: Sequence[Link]) -> Record:
                 "name": printable(name),
                 "written": quote(name),
                 "kind": kinds.get(name),
+                "regimes": [printable(r) for r, names in result.targets.items() if name in names],
                 "axis": _axis(axes[name]) if name in axes else None,
             }
             for name in variables

@@ -14,16 +14,21 @@ from graphoid.report.graphviz import new_canvas
 from graphoid.report.links import unsure_arrows
 from graphoid.report.pictures import Form, picture
 from graphoid.results.data import ResultData
+from graphoid.results.effect import Effect
 from graphoid.results.serial import to_json
 
 _PICTURES: dict[str, Form] = {".svg": "svg", ".png": "png", ".pdf": "pdf"}
 EXTENSIONS = (".html", *_PICTURES, *WRITTEN_EXTENSIONS)
 
 
-def check_destination(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+def check_destination(
+    path: PathLike, inputs: Iterable[PathLike] = (), *, effects: bool = False
+) -> None:
     """Refuse a path that ``save`` would refuse, so that no work is done in vain."""
     check_replaceable(path, inputs)
     extension = Path(path).suffix.lower()
+    if effects and extension != ".html":
+        raise InputError(f"Cannot write {path}: only a report holds effects. Name an .html file.")
     if extension not in EXTENSIONS:
         raise InputError(
             f"Cannot write {path}: its extension names no format. "
@@ -42,6 +47,7 @@ def save(
     subject: ResultData | SeparatingGraph,
     path: PathLike,
     *,
+    effects: Effect | Iterable[Effect] = (),
     inputs: Iterable[PathLike] = (),
     around: Names | None = None,
     depth: int = 1,
@@ -54,6 +60,7 @@ def save(
     variables within ``depth`` edges of the named ones. Other files always hold the whole graph.
     The default is the result's outcome, if it has one.
     ``leanings`` shows in a picture which way each link without a firm direction leans.
+    ``effects`` are answers of ``effect``, with which a report opens.
     """
     if not isinstance(subject, ResultData | SeparatingGraph):
         raise InputError(f"Expected a result or a graph to save, not a {type(subject).__name__}.")
@@ -61,7 +68,10 @@ def save(
         subject if isinstance(subject, ResultData) else ResultData(subject, subject.kind, Fit())
     )
     inputs = [*inputs, *result.sources]
-    check_destination(path, inputs)
+    effects = list(effects) if isinstance(effects, Iterable) else [effects]
+    if not all(isinstance(each, Effect) for each in effects):
+        raise InputError("effects takes what effect() returns, or a list of those.")
+    check_destination(path, inputs, effects=bool(effects))
 
     if around is None and result.outcome:
         around = result.outcome.name
@@ -69,7 +79,8 @@ def save(
     if extension == ".html":
         from graphoid.report.page import report_html
 
-        write_file(path, report_html(result, around=around, depth=depth, leanings=leanings), inputs)
+        page = report_html(result, effects=effects, around=around, depth=depth, leanings=leanings)
+        write_file(path, page, inputs)
     elif form := _PICTURES.get(extension):
         write_file(
             path, picture(subject, form, around=around, depth=depth, leanings=leanings), inputs

@@ -79,21 +79,26 @@ class Effect:
         y = quote(self.outcome)
         return y if self.event is None else f"the chance that {y} = {_level(self.event)}"
 
-    def __str__(self) -> str:
-        sections = {
-            "": list(self._answer()),
-            "Why": self.reasons,
-            "It assumes that": self.assumptions,
-            "Notes": list(map(str, self.notes)),
-        }
-        paragraphs = [
-            "\n".join([title, *(f"  - {line}" for line in lines)] if title else lines)
-            for title, lines in sections.items()
-            if lines
+    def sections(self) -> list[tuple[str, list[str]]]:
+        """Its text as headings and lines, for any display. The answer is first, with no heading."""
+        ask = f"{self.question} Give statements in a file, with --knowledge."
+        sections = [
+            ("", list(self._answer())),
+            ("Why", list(self.reasons)),
+            ("It assumes that", list(self.assumptions)),
+            ("Notes", list(map(str, self.notes))),
+            ("", [ask] if self.question else []),
         ]
-        if self.question:
-            paragraphs.append(f"{self.question} Give statements in a file, with --knowledge.")
-        return "\n\n".join(paragraphs)
+        return [(title, lines) for title, lines in sections if lines]
+
+    def __str__(self) -> str:
+        return "\n\n".join(
+            "\n".join([title, *(f"  - {line}" for line in lines)] if title else lines)
+            for title, lines in self.sections()
+        )
+
+    def __repr__(self) -> str:
+        return f"<Effect: {next(self._answer())}>"
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         return {"text/plain": str(self)}

@@ -24,6 +24,10 @@ class Influence:
     held: bool = False
     effect: Effect | None = None
 
+    def __repr__(self) -> str:
+        subject = self.effect.subject if self.effect else quote(self.name)
+        return f"<Influence of {subject}: {self.size}{', other causes held fixed' * self.held}>"
+
     @property
     def size(self) -> str:
         """The estimate with its interval, or else the range that is left."""
@@ -91,6 +95,15 @@ class OutcomeView:
                 "The sizes assume no hidden common cause, and these links were chosen from the "
                 "same rows, which flatters weak ones. `graphoid effect` gives the details of one."
             )
+
+    def __repr__(self) -> str:
+        causes, unsure = ([each.name for each in some] for some in (self.causes, self.unsure))
+        groups = {"causes": causes, "unsure": unsure, "effects": list(self.effects)}
+        parts = [f"{title}: {listed(names)}" for title, names in groups.items() if names]
+        return f"<OutcomeView of {'; '.join([quote(self.name), *parts])}>"
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {"text/plain": str(self)}
 
     def __str__(self) -> str:
         paragraphs = []

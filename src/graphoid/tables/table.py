@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from graphoid.core.names import listed
 from graphoid.core.notes import Note
 
 Kind: TypeAlias = Literal["continuous", "categorical"]
@@ -106,6 +107,13 @@ class Table:
     given: tuple[str, ...] = ()
     scaled: bool = False  # whether ranks were already taken where they fit
 
+    def __repr__(self) -> str:
+        kinds: dict[str, list[str]] = {}
+        for column in self.columns:
+            kinds.setdefault(column.kind, []).append(column.name)
+        parts = [f"{kind}: {listed(names)}" for kind, names in kinds.items()]
+        return f"<Table of {'; '.join([f'{self.rows:,} rows', *parts])}>"
+
     @property
     def sequence(self) -> Cells:
         """The first rows in the source's order, or none if they have no order."""
@@ -127,3 +135,6 @@ class Covariance:
     matrix: NDArray[np.float64]
     rows: int
     notes: tuple[Note, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Covariance of {listed(self.names)}, from {self.rows:,} rows>"

@@ -30,6 +30,7 @@ function bars(className, title, rows) {
 function plotOf(link) {
   if (link.ends.some((end) => end.kind === "hidden"))
     return [quiet("A hidden variable has no values to plot.")];
+  if (link.lag) return [quiet("A link with a lag has no plot.")];
   if (!link.counts) return [quiet("This result holds no rows, so there is no plot.")];
   if (!total(link.counts)) return [quiet("No sampled row has both values, so there is no plot.")];
   const [svg, caption] = plot(...link.ends, link.counts, link.averages);
@@ -151,7 +152,11 @@ class Panel {
       ["violations", node.violations],
     ];
     const others = (thing) => namesOf(thing.ends.filter((end) => end !== node));
-    const name = (thing) => (isArrow(thing) && !isCausal(thing) ? linkName(thing) : others(thing));
+    const name = (thing) =>
+      isArrow(thing) && !isCausal(thing)
+        ? linkName(thing)
+        : `${others(thing) || "itself"}${lagText(thing)}`;
+    const regimes = node.regimes.join(", ");
     const about = [node.kind, counted(node.links.length, "link")].filter(Boolean).join(", ");
     return {
       near: [
@@ -159,7 +164,12 @@ class Panel {
         ...node.faint,
         ...node.violations,
       ],
-      parts: [heading(node.name), quiet(about), ...this.groups(kinds, name)],
+      parts: [
+        heading(node.name),
+        quiet(about),
+        regimes && make("p", {}, `Its mechanism differs in: ${regimes}.`),
+        ...this.groups(kinds, name),
+      ],
     };
   }
 
