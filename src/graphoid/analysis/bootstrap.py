@@ -98,8 +98,8 @@ def bootstrapped(
             f"rows, and there are {table.rows}. Leave the bootstrap out, or give more rows."
         )
     inflation = table.inflation
-    if rows is None and inflation:
-        rows, inflation = in_blocks(rows_of(dataset)), dataset.inflation
+    if rows is None and (inflation := dataset.inflation):
+        rows = in_blocks(rows_of(dataset))
     like = replace(table, sample=table.sample[:0], parts=(), design=None)
     halves = Halves.of(table, executor) if rows is None else UnitHalves(rows, like, inflation)
     work = _Replicates(found.estimator, dataset.names, halves, options.seed)

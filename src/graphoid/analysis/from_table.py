@@ -76,6 +76,10 @@ def learn_from_table(
 
             least = lags_for(past, options.lags)
             study = study_for(statistics, options.lags, options.targets, least)
+        elif dataset.inflation:
+            from graphoid.analysis.designs.vetting import vetted
+
+            statistics = vetted(statistics, known, options.seed)
         found: Found = (
             find_in_study(pipeline, study, known, options)
             if study

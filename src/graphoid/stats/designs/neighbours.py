@@ -5,6 +5,7 @@ is sorted by are held fixed, and so is a smooth drift, which sorting by anything
 What still follows the row before is real, and lowers the effective rows of the pairs concerned.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -28,8 +29,10 @@ _FAINT = 0.15  # two columns with this autocorrelation are inflated by under 5%
 _ROWS_A_KNOT, _MOST_KNOTS = 60, 8  # so that a curve follows a sorted column, but no random walk
 _FEWEST_RUN = 3  # rows for each level of a category, from which its runs show that it is sorted
 _FEWEST_TIES = 15  # among fewer, a column is often in order by chance
+_SAWTOOTH = 8  # rows for each rise, and rises for each fall, in a column sorted in stretches
+_TOGETHER = 0.8  # of the rows in one run for each level: a sorted category may have strays
 _BAND, _WIDENING = 3, 1.5  # the first band's frequencies, and each next one's over the last's
-_MARGIN = 1.5  # runs of related rows have this much more inflation than their spectrum shows
+MARGIN = 1.5  # runs of related rows have this much more inflation than their spectrum shows
 _WANDERING = 0.5  # with this autocorrelation a column drifts by itself, and not through a sort key
 _FEWEST_GROUPS = 8  # a column with fewer runs is a variable, such as sex, and no ID
 _NOTICED = 1.2  # a smaller factor is within the noise of its estimate
@@ -77,15 +80,27 @@ def _scores(rows: Floats) -> Floats:
     return scores
 
 
+def ranked_numbers(columns: Sequence[Column], values: Floats) -> tuple[Floats, Ints]:
+    """As ``numbers_of``, with normal scores for the amounts."""
+    values, amounts = np.array(values, order="C"), [not column.levels for column in columns]
+    values[amounts] = _scores(values[amounts])
+    return numbers_of(columns, values)
+
+
+def white_steps(numbers: Floats) -> Floats:
+    """The steps from row to row, less what each owes to the step before."""
+    steps = unit_rows(np.diff(numbers))
+    following = np.einsum("ij,ij->i", steps[:, 1:], steps[:, :-1])[:, None]
+    return unit_rows(steps[:, 1:] - following * steps[:, :-1])
+
+
 def _seen(
     columns: tuple[Column, ...], cells: Cells, stride: int
 ) -> tuple[Floats, Flags, list[int]] | None:
     """The factors, the dependent columns and the sort keys, from every ``stride``-th row."""
     values, count = np.array(cells.T, order="C"), len(cells)
     keys, blocks = _sort_keys(columns, values)
-    amounts = [v for v, column in enumerate(columns) if not column.levels]
-    values[amounts] = _scores(values[amounts])
-    numbers, starts = numbers_of(columns, values)
+    numbers, starts = ranked_numbers(columns, values)
     smooth = [_scores(np.arange(count, dtype=float)[None])[0]]
     lines = [numbers[starts[v]] * count**0.5 for v in keys if not columns[v].levels]
     smooth += lines
@@ -102,12 +117,12 @@ def _seen(
     linked = _change_together(numbers, starts)
     for some, controls in ((likeness < _WANDERING, lines), (likeness >= _WANDERING, [])):
         numbers[some & ~of_keys] = _beyond(numbers[some & ~of_keys], blocks, controls)
-    edges = _band_edges(count)
-    factors = band_inflation(numbers, starts, partial(_spectrum, edges), np.diff(edges))
+    edges = band_edges(count)
+    factors = band_inflation(numbers, starts, partial(spectrum, edges), np.diff(edges))
     factors[np.ix_(keys, keys)] = factors[linked] = 1
     np.fill_diagonal(factors, 1)
     factors[np.ix_(~dependent, ~dependent)] = 1
-    return np.where(factors > _NOTICED, 1 + _MARGIN * stride * (factors - 1), 1), dependent, keys
+    return np.where(factors > _NOTICED, 1 + MARGIN * stride * (factors - 1), 1), dependent, keys
 
 
 def _change_together(numbers: Floats, starts: Ints) -> Flags:
@@ -115,10 +130,8 @@ def _change_together(numbers: Floats, starts: Ints) -> Flags:
 
     No likeness of neighbours can fake that, so their link needs no discount.
     """
-    steps = unit_rows(np.diff(numbers))
-    following = np.einsum("ij,ij->i", steps[:, 1:], steps[:, :-1])[:, None]
-    steps = unit_rows(steps[:, 1:] - following * steps[:, :-1])
-    least, clear = chdtri(1, _LEVEL / len(steps) ** 2) * _MARGIN, True
+    steps = white_steps(numbers)
+    least, clear = chdtri(1, _LEVEL / len(steps) ** 2) * MARGIN, True
     for rows in (steps, unexplained(steps)):
         rows = rows.astype(np.float32)
         clear &= gram_matrix(rows) ** 2 > least * gram_matrix(rows * rows) + 1e-12
@@ -139,11 +152,12 @@ def _sort_keys(columns: tuple[Column, ...], values: Floats) -> tuple[list[int], 
     while np.count_nonzero(tied) >= _FEWEST_TIES:
         changes, runs = (steps != 0) & tied, np.append(0, np.cumsum(~tied))
         rises, falls = ((side & tied & seen).sum(axis=1) for side in (steps > 0, steps < 0))
-        ordered = np.minimum(rises, falls) == 0
+        restarts, moves = np.minimum(rises, falls), np.maximum(rises, falls)
+        ordered = (restarts == 0) | ((_SAWTOOTH * restarts < moves) & (_SAWTOOTH * moves < count))
         for v in np.flatnonzero(~ordered & (_FEWEST_RUN * changes.sum(axis=1) < count)).tolist():
             if levels := len(columns[v].levels):  # which need not be in the order of their codes
-                pairs = np.unique(runs * (levels + 1) + known[v].clip(max=levels))
-                ordered[v] = len(pairs) == runs[-1] + 1 + changes[v].sum()
+                codes = runs * (levels + 1) + known[v].clip(max=levels)
+                ordered[v] = _in_longest_runs(codes) >= _TOGETHER * count
         ordered[keys] = False
         if not (fresh := np.flatnonzero(ordered & changes.any(axis=1)).tolist()):
             break
@@ -153,6 +167,14 @@ def _sort_keys(columns: tuple[Column, ...], values: Floats) -> tuple[list[int], 
             if columns[v].levels or _FEWEST_RUN * np.count_nonzero(~tied) < 2 * count:
                 in_block &= steps[v] == 0
     return keys, np.append(0, np.flatnonzero(~in_block) + 1)
+
+
+def _in_longest_runs(codes: Floats) -> int:
+    """How many rows lie in the longest run of their code."""
+    firsts = np.append(0, np.flatnonzero(np.diff(codes)) + 1)
+    longest, kinds = np.zeros(len(firsts), int), np.unique(codes[firsts], return_inverse=True)[1]
+    np.maximum.at(longest, kinds, np.diff(firsts, append=len(codes)))
+    return int(longest.sum())
 
 
 def _beyond(rows: Floats, blocks: Ints, controls: list[Floats]) -> Floats:
@@ -165,12 +187,14 @@ def _beyond(rows: Floats, blocks: Ints, controls: list[Floats]) -> Floats:
     return unit_rows(left)
 
 
-def _band_edges(count: int) -> Ints:
+def band_edges(count: int) -> Ints:
+    """Where each band of frequencies begins."""
     edges = np.cumsum(_BAND * _WIDENING ** np.arange(40)).astype(int)
     return np.array([0, *edges[edges < count / _WIDENING], count - 1])
 
 
-def _spectrum(edges: Ints, rows: Floats) -> Floats:
+def spectrum(edges: Ints, rows: Floats) -> Floats:
+    """Each row's share of variance in each band."""
     from scipy.fft import dct  # slow to load, and most tables never get here
 
     power: Floats = np.add.reduceat(dct(rows, norm="ortho")[:, 1:] ** 2, edges[:-1], axis=1)
@@ -181,8 +205,8 @@ def _note(table: Table, dependent: Flags, keys: list[int], first: Cells) -> Note
     """It names the likely column first, if there is one."""
     names = sorted(table.columns[v].name for v in np.flatnonzero(dependent))
     text = (
-        f"Rows resemble their neighbours in {listed(names)}, so they count as fewer, and only "
-        "strong links among those columns can show."
+        f"Rows resemble their neighbours in {listed(names)}, so a link between those columns is "
+        "kept only if that cannot explain it."
     )
     aside = {note.code: note.names[0] for note in table.notes if note.names}
     changes = (np.diff(first, axis=0) != 0).sum(axis=0)

@@ -1,0 +1,71 @@
+"""The links that rows' likeness to their neighbours cannot explain.
+
+A pair's inflation is a bound for any graph. Given one graph, an edge can be tested far more keenly:
+on the steps from row to row, or with the spectra of what its family leaves unexplained.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import comb
+
+import numpy as np
+from scipy.special import chdtrc
+
+from graphoid.core._runtime.kernels import Floats
+from graphoid.stats.dataset import Dataset
+from graphoid.stats.designs.neighbours import (
+    MARGIN,
+    band_edges,
+    ranked_numbers,
+    spectrum,
+    white_steps,
+)
+from graphoid.stats.sufficient.columns import unit_rows
+from graphoid.tables.table import Table
+
+_LEVEL = 0.02  # the chance that either test bears out a false link in a table
+
+
+def borne_out(dataset: Dataset, families: Sequence[Sequence[int]]) -> Iterator[tuple[int, int]]:
+    """The edges (parent, child) that need no discount for dependent rows."""
+    table, inflation = dataset.source, dataset.inflation
+    assert isinstance(table, Table)
+    assert inflation
+    columns = [dataset.column(v) for v in range(dataset.size)]
+    numbers, starts = ranked_numbers(columns, table.sequence.T[dataset.scale.source])
+    views = [np.split(rows, starts[1:]) for rows in (numbers, white_steps(numbers))]
+    for child, parents in enumerate(families):
+        for parent in parents:
+            if inflation.factors[parent, child] > 1:
+                levels, steps = (
+                    [
+                        _left(view[v], [view[p] for p in parents if p != parent])
+                        for v in (parent, child)
+                    ]
+                    for view in views
+                )
+                sizes = np.maximum(_by_spectra(*levels), _by_steps(*steps))
+                if chdtrc(1, sizes.max()) * sizes.size * comb(dataset.size, 2) > _LEVEL:
+                    continue
+            yield parent, child
+
+
+def _left(rows: Floats, given: list[Floats]) -> Floats:
+    if not given:
+        return rows
+    fixed = np.vstack(given)
+    return unit_rows(rows - np.linalg.lstsq(fixed.T, rows.T)[0].T @ fixed)
+
+
+def _by_steps(cause: Floats, effect: Floats) -> Floats:
+    """Each χ² under a sandwich variance, since a group's level takes few steps and large ones."""
+    sizes: Floats = (cause @ effect.T) ** 2 / (MARGIN * (cause**2 @ (effect**2).T) + 1e-12)
+    return sizes
+
+
+def _by_spectra(cause: Floats, effect: Floats) -> Floats:
+    """Each χ² over Bartlett's factor."""
+    count = cause.shape[1]
+    edges = band_edges(count)
+    factors = spectrum(edges, cause) * count / np.diff(edges) @ spectrum(edges, effect).T
+    sizes: Floats = count * (cause @ effect.T) ** 2 / np.maximum(1, 1 + MARGIN * (factors - 1))
+    return sizes
