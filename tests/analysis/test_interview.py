@@ -95,7 +95,8 @@ def test_the_closing_checks_confirm_exactly_the_polytrees():
 def test_the_saved_file_resumes_and_gives_the_same_graph(path):
     truth = random_polytree(random.Random(2), 9)
     first, second, third = Simulated(truth, {12: Stop}), Simulated(truth), Simulated(truth)
-    assert run(first, path).notes[0].code == "interview-unfinished"
+    note = run(first, path).notes[0]
+    assert (note.code, f" with {path.name} " in note.text) == ("interview-unfinished", True)
     assert run(second, path).graph == run(third, path).graph == truth.pattern()
     assert (second.asked[0], third.asked) == (first.asked[-1], [])
     assert not set(first.asked[:-1]) & set(second.asked)
