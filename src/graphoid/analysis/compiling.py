@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -35,13 +36,13 @@ def _jobs() -> Iterator[Callable[[], object]]:
         untidy = np.where(rng.random(cells.shape) < 0.05, np.nan, cells)
         untidy[0] = 1e4
         a, b = graph.directed[0]
-        yield partial(learn, cells, bootstrap=2)
-        yield partial(learn, untidy)
+        yield partial(_learn, cells, bootstrap=2)
+        yield partial(_learn, untidy)
         c, d = next(pair for pair in combinations(graph.nodes, 2) if graph.independent(*pair))
-        yield partial(learn, frame, Knowledge.parse(f"{a} _||_ {b}\nnot {c} _||_ {d}"))
+        yield partial(_learn, frame, Knowledge.parse(f"{a} _||_ {b}\nnot {c} _||_ {d}"))
         yield partial(check, graph, frame)
         for structure in "polytree", "markov", "pag":
-            yield partial(learn, cells[:, :8], structure=structure)
+            yield partial(_learn, cells[:, :8], structure=structure)
         if categorical in (0, 1):
             yield partial(_ask_network, graph, frame)
     yield partial(graph.independent, a, b)
@@ -49,6 +50,10 @@ def _jobs() -> Iterator[Callable[[], object]]:
     tall = rng.normal(size=(2 * sample_size(100), 100))
     yield partial(read_table, tall)
     yield partial(read_table, np.asfortranarray(tall))
+
+
+def _learn(*arguments: Any, **named: Any) -> None:
+    learn(*arguments, **named).settle()
 
 
 def _ask_network(graph: Dag, data: object) -> None:
