@@ -123,8 +123,9 @@ def has_rule(rules: Ints, a: int, b: int, rule: int) -> bool:
 def contains(values: Ints, wanted: int) -> bool:
     """Whether a short list holds a value."""
     found = False
-    for value in values:
-        found |= value == wanted
+    for i in range(len(values)):
+        if values[i] == wanted:
+            found = True
     return found
 
 

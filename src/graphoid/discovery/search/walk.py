@@ -7,7 +7,7 @@ import numpy as np
 from graphoid.core._runtime.kernels import Floats, Ints, inner
 from graphoid.core._runtime.memory import private_zeros
 from graphoid.discovery.search.ordering import EARLIER, Ordering, contains, store
-from graphoid.stats.scores.mixed import scramble
+from graphoid.stats.scores.mixed import SPARE_BITS, scramble
 
 PENDING, TOUCHED, _RANDOM = range(3)  # the counters of a walk
 
@@ -44,7 +44,7 @@ def new_walk(offsets: Ints, candidates: Ints, seed: int) -> Walk:
 def uniform(walk: Walk) -> float:
     """The walk's next random number between 0 and 1."""
     walk.counters[_RANDOM] += 1
-    return float(scramble(walk.counters[_RANDOM]) >> np.uint64(11)) / 2.0**53
+    return float(scramble(walk.counters[_RANDOM]) >> SPARE_BITS) / 2.0**53
 
 
 @inner
