@@ -21,6 +21,7 @@ from graphoid.core._runtime.kernels import (
     popcount,
     sized,
 )
+from graphoid.core._runtime.routines import outlined
 from graphoid.core._runtime.threads import share_out, thread_map
 
 
@@ -105,6 +106,18 @@ def test_a_lean_kernel_counts_no_references():
         allocating(3)
     with compiled():
         assert kernel(allocating.function)(3) == 0
+
+
+def test_an_outline_has_the_types_of_the_arguments():
+    import numba
+
+    from graphoid.core._runtime.compiler import types_of
+
+    cells = np.zeros((4, 6), np.float32)
+    arrays = cells, cells.T, cells[:, ::2], cells[:1, :0], np.frombuffer(bytes(8), np.uint8)
+    arguments = *arrays, Doubled(cells > 0), (1, np.int32(2)), 0.5, True
+    sent = pickle.loads(pickle.dumps(outlined(arguments)))
+    assert types_of(sent) == tuple(map(numba.typeof, arguments))
 
 
 HELPER = """

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from functools import partial
-from importlib.metadata import version
 from typing import Any, TypeVar
 
 from graphoid import __version__
@@ -31,6 +30,8 @@ def executor_at(address: str | None, patience: float = 10.0) -> Iterator[Executo
     if address is None:
         yield None
         return
+    from importlib.metadata import version  # slow to load
+
     try:
         from distributed import Client, KilledWorker
     except ImportError:

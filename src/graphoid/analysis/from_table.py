@@ -32,12 +32,13 @@ _PIPELINES = {
     "pag": ("pag", "find_pag"),
 }
 _CELLS_A_PAIR = 60  # the search's work on a pair of variables, in cells that take as long
+_CALLS = 5  # the work comes in many calls, between which a kernel can move to compiled code
 
 
 def sized_for(table: Table | Covariance, runs: int = 1) -> AbstractContextManager[None]:
     """Say how much work a table is, so that a small one need not wait for the compiler."""
     size, rows = len(table.names), table.rows if isinstance(table, Table) else 0
-    return sized(runs * size * (rows + _CELLS_A_PAIR * size))
+    return sized(runs * size * (rows + _CELLS_A_PAIR * size) / _CALLS)
 
 
 @single_threaded_blas

@@ -23,7 +23,10 @@ def main() -> NoReturn:
     gc.set_threshold(200_000)  # or loading the libraries sets off many futile collections
     try:
         from graphoid.cli.app import run
+        from graphoid.core._runtime.modes import may_compile_in_background
 
+        if sys.platform != "win32":  # which cannot hand a lock to a child
+            may_compile_in_background.set()
         status = run(sys.argv[1:])
     except KeyboardInterrupt:
         _stop(signal.SIGINT)

@@ -9,6 +9,7 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from graphoid.core._runtime.routines import Routine
 from graphoid.core.errors import InputError
@@ -59,6 +60,15 @@ def store(routine: Routine, variant: str, code: bytes) -> str | None:
             _drop_stale(routine, folder)
             return None
     return problem
+
+
+def lock_file(routine: Routine) -> BinaryIO:
+    """Open the empty file by which processes agree on who compiles a kernel."""
+    for folder in folders():
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            return (folder / f"{_stem(routine)}.lock").open("ab")
+    raise OSError("No folder can keep compiled code.")
 
 
 def _drop_stale(routine: Routine, folder: Path) -> None:

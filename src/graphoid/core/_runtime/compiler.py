@@ -1,10 +1,11 @@
 """Compiling kernels with numba. No other module imports it.
 
-Three parts of numba that are used here are private: the option ``_nrt``, a dispatcher's ``_cache``,
-and the saving and loading of a ``CompileResult``. So pyproject.toml bounds numba's version from
-above, and tests/core/test_kernels.py tests each of them.
+Four parts of numba that are used here are private: the option ``_nrt``, a dispatcher's ``_cache``,
+the saving and loading of a ``CompileResult``, and the steps that finish a code library. So
+pyproject.toml bounds numba's version from above, and tests/core/test_kernels.py tests each of them.
 """
 
+import copy
 import hashlib
 import pickle
 import sys
@@ -17,13 +18,14 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import serialize
-from numba.core.compiler import CompileResult
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, CompileResult
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, overload, typeof_impl
 
 from graphoid.core._runtime import code_cache
 from graphoid.core._runtime.progress import announce_compiling
-from graphoid.core._runtime.routines import Routine, relinked
+from graphoid.core._runtime.routines import ArrayOutline, Routine, relinked
 
 # No fastmath: reordered sums would make the last digits depend on whether a kernel was compiled.
 _SHARED: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
@@ -53,6 +55,19 @@ def build(routine: Routine, signature: Any) -> None:
     _Builder(native(routine), signature).finish()
 
 
+def types_of(outline: tuple[Any, ...]) -> Any:
+    """The signature of a call with such arguments."""
+    return tuple(map(numba.typeof, outline))
+
+
+def _array_type(array: ArrayOutline, _: Any) -> Any:
+    cell = numba.from_dtype(array.dtype)
+    return numba.types.Array(cell, array.dimensions, array.layout, array.readonly)
+
+
+typeof_impl.register(ArrayOutline, _array_type)
+
+
 class _Builder(threading.Thread):
     """Compiles on a thread of its own, since LLVM's callbacks would swallow the user's Ctrl-C."""
 
@@ -72,6 +87,32 @@ class _Builder(threading.Thread):
     def finish(self) -> None:
         self.start()
         self._outcome.result()
+
+
+class _Part(JITCodeLibrary):  # type: ignore[misc]
+    """The code of an inner function, which is optimised only as part of each kernel that calls it.
+
+    numba would also optimise it alone and turn it into machine code, with all that it calls.
+    """
+
+    def __init__(self, codegen: Any, name: str) -> None:
+        super().__init__(copy.copy(codegen), name)
+        self.codegen.set_env = lambda *_: None  # it writes into the machine code
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self.codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _PartCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
 
 
 class _Cache:
@@ -117,9 +158,11 @@ def _linked(routine: Routine) -> Any:
         return _INSTRUCTIONS[routine.function.__name__]
     if routine.role == "choice":
         return _chooser(routine)
-    dispatcher = numba.njit(**_OPTIONS[routine.role])(relinked(routine.function, _counterpart))
-    if routine.role != "inner":
-        dispatcher._cache = _Cache(routine)
+    function = relinked(routine.function, _counterpart)
+    if routine.role == "inner":
+        return numba.njit(**_OPTIONS["inner"], pipeline_class=_PartCompiler)(function)
+    dispatcher = numba.njit(**_OPTIONS[routine.role])(function)
+    dispatcher._cache = _Cache(routine)
     return dispatcher
 
 
@@ -134,7 +177,8 @@ def _chooser(routine: Routine) -> Any:
     choices = {
         kind: relinked(choice.function, _counterpart) for kind, choice in routine.choices.items()
     }
-    overload(choose, jit_options=_OPTIONS["inner"], strict=False)(
+    options = _OPTIONS["inner"] | {"pipeline_class": _PartCompiler}
+    overload(choose, jit_options=options, strict=False)(
         lambda *kinds: choices[kinds[0].instance_class]
     )
     return choose

@@ -1,24 +1,27 @@
 """Marking the numerical kernels, and choosing at each call whether to run one compiled.
 
 A kernel is written once. Large work runs it compiled. Small work runs it as plain Python, until
-that has cost as much time as loading or compiling the machine code would.
+that has cost as much time as loading or compiling the machine code would. The command line
+has another process compile meanwhile.
 """
 
+import atexit
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, update_wrapper
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, ClassVar, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphoid.core._runtime import code_cache
 from graphoid.core._runtime.interpreter import interpret
-from graphoid.core._runtime.modes import SMALL_CELLS, mode
+from graphoid.core._runtime.modes import SMALL_CELLS, may_compile_in_background, mode
 from graphoid.core._runtime.modes import compiled as compiled
 from graphoid.core._runtime.modes import interpreted as interpreted
 from graphoid.core._runtime.modes import sized as sized
-from graphoid.core._runtime.routines import Routine
+from graphoid.core._runtime.routines import Routine, outlined
+from graphoid.core._runtime.threads import core_count
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
@@ -26,9 +29,12 @@ Flags: TypeAlias = NDArray[np.bool_]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_LOAD_SECONDS = 0.2  # about what it takes to import numba and load the first kernel from disk
+_LOAD_SECONDS = 0.05  # work that has taken this long mostly goes on for longer than loading takes
 _COMPILE_SECONDS = 1.0  # to start the compiler and build the smallest kernel
-_COMPILE_SECONDS_PER_BYTE = 6e-4  # and for each byte of bytecode that a kernel reaches
+_COMPILE_SECONDS_PER_BYTE = 3e-4  # and for each byte of bytecode that a kernel reaches
+_BACKGROUND_SHARE = 0.25  # of that time, after which a kernel is worth another core
+_NOTICED_SECONDS = 0.02  # a kernel that took less is no quicker loaded
+_SLOW_RUN_SECONDS = 0.3  # and a run that interpreted for less would not gain by importing numba
 
 
 class _Helper(Routine):
@@ -43,11 +49,17 @@ class Kernel(Routine):
 
     _all_spent = 0.0  # the seconds for which this process has interpreted by choice
     _numba_loaded = False
+    _interpreted: ClassVar[set["Kernel"]] = set()
 
-    def __init__(self, function: Any, *, lean: bool = False, fixed_types: bool = False) -> None:
+    def __init__(
+        self, function: Any, *, lean: bool = False, fixed_types: bool = False, lasting: bool = False
+    ) -> None:
         super().__init__("lean kernel" if lean else "kernel", function)
         update_wrapper(self, function)
-        self._fixed_types, self._spent = fixed_types, 0.0
+        self._fixed_types, self._lasting, self._spent = fixed_types, lasting, 0.0
+        self._outline: tuple[Any, ...] = ()  # of a call that found no code
+        self._handed_over = False
+        self._process: Any = None  # the one that took it
         self._native: Any = None
         self._absent: Any = ()  # the error by which ``_native`` says that it lacks these types
 
@@ -71,6 +83,8 @@ class Kernel(Routine):
         if self._native is None and self._loading_pays() and self._is_on_disk:
             self._link()
             return self(*arguments, **named)
+        if may_compile_in_background.is_set() and not named:
+            self._seek_help(arguments)
         start = time.thread_time()
         result = interpret(self, arguments, named)
         seconds = time.thread_time() - start
@@ -79,11 +93,26 @@ class Kernel(Routine):
         return result
 
     def _loading_pays(self) -> bool:
-        return Kernel._numba_loaded or Kernel._all_spent > _LOAD_SECONDS
+        return self._lasting or Kernel._numba_loaded or Kernel._all_spent > _LOAD_SECONDS
 
     def _compiling_pays(self) -> bool:
-        beyond = self._spent - _COMPILE_SECONDS
+        return self._has_cost(1) and not (self._process and self._process.poll() is None)
+
+    def _has_cost(self, share: float) -> bool:
+        """Whether interpreting it has taken this share of the time that compiling would."""
+        beyond = self._spent / share - _COMPILE_SECONDS
         return beyond > 0 and beyond > _COMPILE_SECONDS_PER_BYTE * self.code_bytes
+
+    def _seek_help(self, arguments: tuple[Any, ...]) -> None:
+        """Note a call for compiling later or, if the kernel is slow, have it compiled now."""
+        if self not in Kernel._interpreted:
+            self._outline = outlined(arguments)
+            Kernel._interpreted.add(self)
+        if self._handed_over:
+            vars(self).pop("_is_on_disk", None)  # look again at the next call
+        elif self._lasting or self._has_cost(_BACKGROUND_SHARE):
+            self._handed_over = True
+            self._process = _compile_elsewhere([(self, outlined(arguments))]) or self._process
 
     @cached_property
     def _is_on_disk(self) -> bool:
@@ -118,6 +147,20 @@ class Kernel(Routine):
         return self._native(*arguments, **named)
 
 
+def _compile_elsewhere(jobs: list[Any]) -> Any:
+    from graphoid.core._runtime import background
+
+    return background.start(jobs) if core_count() > 1 else None
+
+
+@atexit.register
+def _compile_for_the_next_run() -> None:
+    slow = [each for each in Kernel._interpreted if each._spent > _NOTICED_SECONDS]
+    if sum(each._spent for each in slow) > _SLOW_RUN_SECONDS:
+        slow.sort(key=lambda each: -each._spent)
+        _compile_elsewhere([(each, each._outline) for each in slow])
+
+
 def _cells(value: Any) -> int:
     return sum(map(_cells, value)) if isinstance(value, tuple) else getattr(value, "size", 0)
 
@@ -130,6 +173,11 @@ def kernel(function: F) -> F:
 def lean_kernel(function: F) -> F:
     """Mark a kernel that allocates nothing, and so need not count references to its arrays."""
     return cast(F, Kernel(function, lean=True))
+
+
+def lasting_kernel(function: F) -> F:
+    """Mark a lean kernel whose calls add up to seconds of plain Python, even on small work."""
+    return cast(F, Kernel(function, lean=True, lasting=True))
 
 
 def fixed_kernel(function: F) -> F:

@@ -1,6 +1,7 @@
 """Saying whether the kernels inside a block run compiled or as plain Python."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
@@ -31,6 +32,9 @@ def _from_environment() -> Mode:
 
 
 mode: ContextVar[Mode] = ContextVar("mode", default=_from_environment())  # noqa: B039
+
+# Only the command line sets it. Elsewhere ``sys.executable`` need not be Python, nor a core free.
+may_compile_in_background = threading.Event()
 
 
 @contextmanager

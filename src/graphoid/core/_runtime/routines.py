@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any, Literal
@@ -29,6 +30,26 @@ class Routine:
     def code_bytes(self) -> int:
         """The length of all the bytecode that it reaches."""
         return sum(len(part) for part in _described(self, set()) if isinstance(part, bytes))
+
+
+@dataclass(frozen=True)
+class ArrayOutline:
+    """As much of an array as decides the machine code."""
+
+    dtype: np.dtype[Any]
+    dimensions: int
+    layout: str
+    readonly: bool
+
+
+def outlined(value: Any) -> Any:
+    """The same arguments, with an outline in place of each array."""
+    if isinstance(value, np.ndarray):
+        layout = "C" if value.flags.c_contiguous else "F" if value.flags.f_contiguous else "A"
+        return ArrayOutline(value.dtype, value.ndim, layout, not value.flags.writeable)
+    if isinstance(value, tuple):
+        return tuple.__new__(type(value), map(outlined, value))
+    return value
 
 
 def relinked(function: Any, replace: Callable[[Any], Any], code: CodeType | None = None) -> Any:

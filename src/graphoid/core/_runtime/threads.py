@@ -19,9 +19,12 @@ _in_worker: ContextVar[bool] = ContextVar("in_worker", default=False)
 
 
 def thread_count() -> int:
-    """The threads to use: ``GRAPHOID_THREADS`` or the available cores, and one inside a worker."""
-    if _in_worker.get():
-        return 1
+    """The threads to use: one for each core, and just one inside a worker."""
+    return 1 if _in_worker.get() else core_count()
+
+
+def core_count() -> int:
+    """The cores that the process may use: ``GRAPHOID_THREADS``, or those available."""
     if asked := os.environ.get("GRAPHOID_THREADS"):
         if not asked.isdecimal() or int(asked) < 1:
             raise InputError(f"GRAPHOID_THREADS is {asked!r}. Set it to a whole number from 1.")

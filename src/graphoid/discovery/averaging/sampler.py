@@ -6,7 +6,7 @@ that of a random order and independent edges (Friedman and Koller, 2003).
 
 from math import exp
 
-from graphoid.core._runtime.kernels import Ints, inner, lean_kernel
+from graphoid.core._runtime.kernels import Ints, inner, lasting_kernel
 from graphoid.discovery.averaging.labels import label_edges
 from graphoid.discovery.search.ordering import (
     FORBIDDEN,
@@ -34,11 +34,12 @@ def _is_parent(state: Ordering, parent: int, child: int) -> bool:
 def _edited(state: Ordering, child: int, leaving: int, joining: int, family: Ints) -> int:
     """Write the child's parents after a change, and return their number."""
     k = 0
-    for parent in state.parents[child, : state.degree[child]]:
-        family[k] = parent
-        k += parent != leaving
+    for i in range(state.degree[child]):
+        family[k] = parent = state.parents[child, i]
+        if parent != leaving:
+            k += 1
     family[k] = joining
-    return k + (joining != NOBODY)
+    return k if joining == NOBODY else k + 1
 
 
 @inner
@@ -102,7 +103,8 @@ def _redraw_parents(
     for other in walk.candidates[near(walk, child)]:
         others[m] = other
         free = not has_rule(fitter.rules, other, child, FORBIDDEN | LINKED)
-        m += free and state.place[other] < state.place[child]
+        if free and state.place[other] < state.place[child]:
+            m += 1
     stale = True
     for i in range(m):
         k, present = state.degree[child], _is_parent(state, others[i], child)
@@ -131,7 +133,7 @@ def _redraw_parents(
                 store(state, child, family[:k], cost)
 
 
-@lean_kernel
+@lasting_kernel
 def run_chain(
     summary: Summary,
     workspace: Workspace,
