@@ -1,0 +1,14 @@
+"""Firm arrows on public tables whose columns have a common-sense order."""
+
+import graphoid as gd
+
+
+def test_firm_arrows_run_with_the_tiers(public_data):
+    steps = []
+    for path in sorted((public_data / "everyday").glob("*.csv.gz")):
+        known = gd.read_knowledge(path.with_name(path.name.replace(".csv.gz", ".tiers.txt")))
+        tier = {name: at for at, names in enumerate(known.orderings[0]) for name in names}
+        steps += [tier[b] - tier[a] for a, b in gd.learn(path).firm.directed if {a, b} <= {*tier}]
+    right, wrong = sum(step > 0 for step in steps), sum(step < 0 for step in steps)
+    assert right >= 16
+    assert wrong <= right / 4
