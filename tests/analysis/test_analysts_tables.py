@@ -119,7 +119,7 @@ def test_tiers_say_which_column_is_computed(last):
 def test_the_copy_that_knowledge_names_keeps_the_edges():
     table = wet_pavement().assign(damp=lambda table: 2 * table.wet)
     result = gd.learn(table, gd.Knowledge.parse("not slip -> wet"))
-    assert set(result.graph.directed) == WET_PAVEMENT
+    assert set(result.graph.directed) == WET_PAVEMENT | {("wet", "damp")}
     assert gd.check(result, table).holds
 
 
@@ -151,7 +151,7 @@ def with_a_total():
 @pytest.mark.parametrize("line", ["tiers: a < total", "not total -> u"])
 def test_partial_knowledge_sets_no_real_cause_aside(line):
     result = gd.learn(with_a_total(), gd.Knowledge.parse(line))
-    assert links(result.graph) == {frozenset("au"), frozenset("bv")}
+    assert links(result.graph) == set(map(frozenset, ["au", "bv", ("a", "total"), ("b", "total")]))
 
 
 def test_a_graph_that_leaves_out_a_term_of_a_sum_is_contradicted():

@@ -119,12 +119,23 @@ def test_names_and_orders_change_nothing(options):
     assert by_pair(gd.learn(table), names.get) == by_pair(gd.learn(other), str)
 
 
-def test_a_copy_or_a_sum_is_left_out_and_so_never_passes_for_independent(cli, tmp_path):
+@pytest.mark.parametrize("structure", ["auto", "polytree", "markov", "pag"])
+def test_a_copy_or_a_sum_never_passes_for_independent(structure, tmp_path):
     x, w, noise = np.random.default_rng(0).normal(size=(3, 2000))
-    result = gd.learn({"cm": x, "inch": x / 2.54, "w": w, "y": x + noise, "total": x + w})
-    assert set(result.graph.nodes) == {"cm", "w", "y"}
-    gd.save(result, tmp_path / "graph.dot")
-    assert cli("query", tmp_path / "graph.dot", "total _||_ w").status == 2
+    table = {"cm": x, "inch": x / 2.54, "w": w, "y": x + noise, "total": x + w}
+    result = gd.learn(table, structure=structure)
+    gd.save(result, tmp_path / "graph.json")
+    assert gd.read_result(tmp_path / "graph.json") == result
+    graph = result.graph
+    assert ("total" in graph.nodes) == (structure == "auto")
+    assert not any(graph.independent(v, "cm") for v in {"inch", "total"} & set(graph.nodes))
+    assert [(each.a, each.b) for each in result.evidence] == [edge[:2] for edge in graph.edges]
+    assert all(set(dag.nodes) == set(graph.nodes) for dag in result.plausible)
+    assert gd.check(result, table).holds is not False
+    if structure == "auto":
+        assert graph == graph.dag().pattern()
+        assert gd.check(graph, table).holds is not False
+        assert not result.firm.directed
 
 
 def test_a_pag_says_when_the_data_do_not_need_a_required_link():

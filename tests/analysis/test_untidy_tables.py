@@ -11,8 +11,13 @@ from graphoid.stats.preparation import statistics_of
 from tables_of import WET_PAVEMENT, links, note, random_table, wet_pavement
 
 
+def edges_without(result, name):
+    return tuple(edge for edge in result.graph.edges if name not in edge[:2])
+
+
 def assert_usual_edges(result):
-    assert set(result.graph.directed) == WET_PAVEMENT
+    aside = {name for each in result.notes for name in each.set_aside}
+    assert {pair for pair in result.graph.directed if pair[1] not in aside} == WET_PAVEMENT
     assert not result.graph.undirected
 
 
@@ -37,7 +42,7 @@ def test_the_first_of_two_copies_keeps_the_edges(copy, spoil):
 def test_a_relabelled_category_is_a_copy():
     table = wet_pavement().apply(lambda column: pd.qcut(column, 3, labels=["a", "b", "c"]))
     result = gd.learn(table.assign(wetness=table.wet.map({"a": "z", "b": "x", "c": "y"})))
-    assert result.graph.edges == gd.learn(table).graph.edges
+    assert edges_without(result, "wetness") == gd.learn(table).graph.edges
     assert note(result, "copy").names == ("wet", "wetness")
 
 
@@ -285,7 +290,7 @@ def test_copied_categories_with_holes_of_their_own():
     table["wetness"] = table.wet.map({"a": "z", "b": "x", "c": "y"})
     table = table.mask(np.random.default_rng(0).random(table.shape) < 0.1)
     result = gd.learn(table)
-    assert result.graph.edges == gd.learn(table, drop=["wetness"]).graph.edges
+    assert edges_without(result, "wetness") == gd.learn(table, drop=["wetness"]).graph.edges
     assert note(result, "copy").names == ("wet", "wetness")
 
 
@@ -294,7 +299,8 @@ def test_copied_categories_with_holes_of_their_own():
 def test_a_total_or_rounded_mean_of_scores(name, top, divisor):
     table, items = as_scores(wet_pavement(), top), ["rain", "slip", "wet"]
     result = gd.learn(table.assign(**{name: (table[items].sum(axis=1) / divisor).round(2)}))
-    assert result.graph.edges == gd.learn(table).graph.edges
+    assert edges_without(result, name) == gd.learn(table).graph.edges
+    assert result.graph.adjacent(name) == tuple(items)
     assert note(result, "derived").names == (name, *items)
 
 

@@ -1,6 +1,6 @@
 """The way of a table through ``learn``: read, clean, add up, search, check and weigh."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -13,12 +13,11 @@ from graphoid.analysis.designs.given import lags_for, past_among
 from graphoid.analysis.found import Assessment, Found
 from graphoid.analysis.options import Options
 from graphoid.analysis.result import Result
+from graphoid.analysis.surplus_links import with_surplus
 from graphoid.core._runtime.kernels import sized
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.notes import Note
-from graphoid.graphs.separation import SeparatingGraph
 from graphoid.results.evidence import Evidence, signed
 from graphoid.stats.preparation import refuse_design, statistics_of
 from graphoid.stats.preprocess.treatment import sign_notes, treatment_notes
@@ -97,8 +96,9 @@ def learn_from_table(
                 found, options, executor, study.rows if study else None
             )
             notes.append(note)
+    found = with_surplus(found, dataset.notes, knowledge, options.structure)
     result = Result(
-        _without_set_aside(found.graph, dataset.notes),
+        found.graph,
         found.structure,
         found.fit,
         tuple(notes),
@@ -120,13 +120,6 @@ def learn_from_table(
     if options.outcome is not None:
         return replace(result, outcome=outcome_view(result, table, options.outcome, options.seed))
     return result
-
-
-def _without_set_aside(graph: SeparatingGraph, notes: Iterable[Note]) -> SeparatingGraph:
-    """A copy or a sum gets no edges, so in a graph it would pass for independent of everything."""
-    aside = {name for note in notes for name in note.set_aside}
-    nodes = [name for name in graph.nodes if name not in aside]
-    return graph.from_edges(graph.edges, nodes, graph.hidden) if aside else graph
 
 
 @single_threaded_blas

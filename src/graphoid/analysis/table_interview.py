@@ -38,7 +38,8 @@ def interview_about_table(
 
 def _ask_broadly(expert: TableExpert, answers: Answers, result: Result) -> None:
     """Ask each of the two questions unless a line of its kind is known, or it was passed."""
-    names = list(result.graph.nodes)
+    aside = {name for note in result.notes for name in note.set_aside}
+    names = [name for name in result.graph.nodes if name not in aside]
     if result.settings.get("time"):  # the past is first in any case
         names = [name for name in names if not unlagged(name)[1]]
 

@@ -18,7 +18,6 @@ from graphoid.networks.network import BayesianNetwork
 from graphoid.networks.values import check_whole
 from graphoid.networks.weaknesses import weaknesses
 from graphoid.results.data import ResultData
-from graphoid.results.reliance import blind_spots
 from graphoid.stats.preparation import refuse_design
 from graphoid.tables.reading import read_requested
 from graphoid.tables.request import ROW_OPTIONS, ReadOptions, Request, option
@@ -100,13 +99,12 @@ def _structure(source: Graph | ResultData) -> _Structure:
         return _Structure(dag, set(map(frozenset, graph.undirected)))
     if source.questions:
         raise InputError("This result leaves questions open, so it has no whole graph to fit.")
-    spots = blind_spots(source)
-    traced = [  # a copy or a sum follows its sources
+    traced = [  # a copy or a sum that the graph leaves out follows its sources
         (origin, name)
         for note in source.notes
         for name in note.set_aside
         for origin in note.names
-        if origin != name and name in spots
+        if origin != name and not (name in dag.index and dag.adjacent(name))
     ]
     unsure = set(map(frozenset, (*graph.undirected, *source.firm.undirected, *traced)))
     text = "The data contradict the learned graph, so the network lacks some real dependences."

@@ -173,11 +173,9 @@ def sure_graph(result: ResultData) -> FirmGraph:
 def blind_spots(result: ResultData) -> dict[str, str]:
     """The variables about which the graph can say nothing, each with the reason.
 
-    A column that was set aside is left out, or has no edges if version 0.1.0 saved the result.
+    A copy or a sum is fixed by its sources, which gives independences that no graph shows.
     """
-    graph = result.graph
-    aside = {name: note.text for note in result.notes for name in note.set_aside}
-    return {v: text for v, text in aside.items() if v not in graph.index or not graph.adjacent(v)}
+    return {name: note.text for note in result.notes for name in note.set_aside}
 
 
 def refuse_blind_spots(result: ResultData, names: Iterable[str]) -> None:
@@ -185,6 +183,6 @@ def refuse_blind_spots(result: ResultData, names: Iterable[str]) -> None:
     spots = blind_spots(result)
     for name in sorted(spots.keys() & names):
         raise Undetermined(
-            f"The graph cannot answer for {quote(name)}. {spots[name]} To keep it in the graph, "
+            f"The graph cannot answer for {quote(name)}. {spots[name]} To ask about it, "
             "learn again and --drop one of the others."
         )

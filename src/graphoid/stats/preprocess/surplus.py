@@ -131,5 +131,5 @@ def _copy_note(names: Sequence[str], original: int, copy: int) -> Note:
 def _sum_note(names: Sequence[str], derived: int, terms: Sequence[int]) -> Note:
     """The note for a column that is a weighted sum of others."""
     used = sorted(names[term] for term in terms)
-    text = f"{quote(names[derived])} is computed from {listed(used)}, so it gets no edges."
+    text = f"{quote(names[derived])} is computed from {listed(used)}, so it gets no other edges."
     return Note("derived", text, (names[derived], *used))
