@@ -21,6 +21,7 @@ nav:
       - Allow hidden causes: hidden-causes.md
       - Find a latent tree: latent-trees.md
       - Share a report: report.md
+      - Allow for a design: designs.md
       - Use large tables: large-tables.md
       - Prove a statement: proofs.md
   - Explanation:

@@ -1,11 +1,13 @@
 """Regimes, series, groups and weights, beside GIES and tigramite's PCMCI+ in the same run.
 
 Run: python benchmarks/designs.py [regimes series unrelated known scaling] [--seed N].
-The tables with a known graph need GRAPHOID_DATA. Times are CPU seconds. SHD counts the pairs whose
+The tables with a known graph need GRAPHOID_DATA, and take PCMCI+ three minutes.
+Times are CPU seconds. SHD counts the pairs whose
 link differs from the true DAG's, so a link with no direction is one error.
 """
 
 import argparse
+import inspect
 import json
 import os
 import secrets
@@ -186,7 +188,7 @@ def scaling(seed):
         ),
         *(
             (n, p, {"lags": 3}, {"time": "time"})
-            for n, p in ((1000, 20), (10_000, 20), (10_000, 200))
+            for n, p in ((1000, 20), (10_000, 20), (1000, 200))
         ),
         *((n, 20, {"groups": n // 10}, {"group": "group"}) for n in (2000, 20_000)),
         *((n, 20, {"weighted": True}, {"weights": "weight"}) for n in (2000, 20_000)),
@@ -210,5 +212,5 @@ if __name__ == "__main__":
         )  # load
     print(f"Seed {arguments.seed}")
     for part in arguments.parts:
-        print(f"\n{parts[part].__doc__}")
+        print(f"\n{inspect.getdoc(parts[part])}")
         parts[part](arguments.seed)

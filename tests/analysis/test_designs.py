@@ -151,11 +151,26 @@ def test_lags_are_found_across_gaps_in_any_row_order(seed):
     assert gd.check(lacking, table, time="time").holds is False
 
 
+def test_lags_are_chosen_among_more_series_than_a_regression_can_hold():
+    table, truth = gd.simulate("dag", 400, variables=60, degree=0, lags=3)
+    found = links(gd.learn(table, time="time").graph)
+    assert len(found & links(truth)) > 0.9 * max(len(found), len(truth.edges))
+
+
 def test_trends_and_months_link_nothing():
     rng, t = np.random.default_rng(0), np.arange(180)
     values = rng.normal(size=(5, 180)) + t / 20 + 3 * (t % 12 == 11)
     months = (np.datetime64("2001-01") + t).astype("M8[D]")
     assert not gd.learn(frame(values, month=months), time="month").graph.edges
+
+
+def test_a_series_of_categories_and_a_pure_trend():
+    values = np.random.default_rng(0).integers(3, size=(5, 600)).astype(float)
+    values[1, 2:] = np.where(values[1, 2:] == 0, 0, values[0, :-2])
+    table = frame(values, t=np.arange(600))
+    assert gd.learn(table, time="t").graph.directed == (("a[t-2]", "b"),)
+    result = gd.learn(table.with_columns(age=20 + pl.col("t") / 12), time="t", keep="age")
+    assert result.graph.directed == (("a[t-2]", "b"),)
 
 
 def test_a_weekend_is_no_gap_in_a_series_of_weekdays():

@@ -49,3 +49,10 @@ def test_targets_are_in_the_text_the_picture_and_the_page(tmp_path):
     assert f"Mechanisms that differ: {target} in" in picture(result).decode()
     gd.save(result, tmp_path / "page.html")
     assert f"<td>trial 1</td><td>{target}</td>" in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_a_link_to_a_variables_own_past_opens_in_the_page(show):
+    result = gd.learn(gd.simulate("dag", variables=3, degree=0, lags=2).data, time="time")
+    page = show(result)
+    page.locator("#panel").get_by_text("X0 → X0, lag 1").click()
+    assert "The effect comes 1 step later." in page.locator("#panel").inner_text()

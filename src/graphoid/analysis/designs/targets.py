@@ -81,15 +81,18 @@ class Regimes:
         return directed_by_cost(pattern, cost, _MARGIN * scale, self._amounts - bent)
 
     def changed(self, dag: Dag) -> dict[str, set[int]]:
-        """For each variable, the regimes in which it has an equation of its own."""
-        given = self.statistics.dataset.given
-        return {
-            name: {self.indicators[v] for v in dag.parents(name) if v in self.indicators}.union(
-                self._of(name, dag.parents(name)).changed
-            )
-            for name in dag.nodes
-            if name not in given
-        }
+        """For each variable, the regimes in which it has an equation of its own.
+
+        One regime's other slope tilts the pooled one, which can make further levels seem to differ.
+        """
+        found = {}
+        for name in (name for name in dag.nodes if name not in self.statistics.dataset.given):
+            mechanism = self._of(name, dag.parents(name))
+            levels = {self.indicators[v] for v in dag.parents(name) if v in self.indicators}
+            if mechanism.changed:
+                levels = levels.difference(mechanism.usual)
+            found[name] = levels.union(mechanism.changed)
+        return found
 
     def targets(self, dag: Dag) -> dict[str, tuple[str, ...]]:
         """Each regime's stated and found targets. Of two regimes, one is the reference."""

@@ -23,7 +23,8 @@ _LEAST_FACTOR = 0.01  # under which a penalty would drown in rounding
 
 
 def _sums(values: Floats, groups: Ints) -> Floats:
-    return np.array([np.bincount(groups, row) for row in values])
+    sums = [np.bincount(groups, row) for row in values]
+    return np.reshape(sums, (len(values), groups.max() + 1))
 
 
 def group_means(values: Floats, groups: Ints) -> Floats:

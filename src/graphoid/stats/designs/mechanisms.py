@@ -16,18 +16,21 @@ from graphoid.tables.table import Table
 _LEVEL = 0.02  # the chance of a false target anywhere in a table
 _SPARE_ROWS = 8  # that a regime needs beyond its parameters, to have an equation of its own
 _FLOOR = 1e-6  # of a variable's variance: what an intervention that fixes its value leaves
+_SHIFTED = 9.0  # the χ² of a level that stands three standard errors from the common one
 _CUT_OFF, _FELT = 0.01, 25.0  # no slope shows at this p-value, where the usual would give this χ²
 
 
 class Mechanism(NamedTuple):
     """A family's cost if the regimes in ``changed`` have their own equations.
 
-    In those that are ``cut``, the parents no longer matter.
+    In those that are ``cut``, the parents no longer matter. The ``usual`` ones keep to the common
+    equation in their level too.
     """
 
     cost: float
     changed: tuple[int, ...] = ()
     cut: tuple[int, ...] = ()
+    usual: tuple[int, ...] = ()
 
 
 class Mechanisms:
@@ -90,11 +93,13 @@ class Mechanisms:
                 break
             changed.append(int(open_[best]))
             common, shared, able[open_[best]] = rests[best], float(without[best]), False
-        usual = _regressed(common)[0]
+        usual, rest = _regressed(common)
+        shifts = (grams[:, 0, -1] - grams[:, 0, :-1] @ usual) ** 2 / rows.clip(1)
+        level = shifts * common[0, 0] < _SHIFTED * self.scale * rest * (1 - rows / common[0, 0])
         cut = [r for r in changed if parents and _is_cut(grams[r], left[r], usual)]
         scarcity = len(whole) / len(regimes)
         cost = scarcity * (shared + float((own + penalties)[changed].sum()))
-        return Mechanism(cost, tuple(changed), tuple(cut))
+        return Mechanism(cost, tuple(changed), tuple(cut), tuple(np.flatnonzero(level).tolist()))
 
 
 def _regressed(grams: Floats) -> tuple[Floats, Floats]:

@@ -25,6 +25,7 @@ from graphoid.tables.table import Cells, Column, Inflation, Table
 
 _FEWEST_ROWS = 20  # with fewer, no likeness of neighbours can be told from chance
 _LEVEL = 0.01  # the chance that one of a table's independent columns looks dependent
+_WILD = 0.5  # of a column's length in one cell, which is a quarter of its variance
 _FAINT = 0.15  # two columns with this autocorrelation are inflated by under 5%
 _ROWS_A_KNOT, _MOST_KNOTS = 60, 8  # so that a curve follows a sorted column, but no random walk
 _FEWEST_RUN = 3  # rows for each level of a category, from which its runs show that it is sorted
@@ -63,11 +64,11 @@ def _likeness(rows: Floats, blocks: int = 1) -> Floats:
 
 
 def _may_follow(cells: Cells) -> Flags:
-    """A quick look, with the signs around the mean beside the cells in case some are outliers."""
-    rows = unit_rows(np.array(cells.T, order="C"))
+    """A quick look at each column, by its ranks if one cell could hide what the rest do."""
+    rows = unit_rows(np.array(cells.T, order="K"))
     least = max(_FAINT / 2, -ndtri(_LEVEL / len(rows)) / len(cells) ** 0.5)
-    if (np.abs(rows).max(axis=1) > 0.3).any():
-        rows = unit_rows(_scores(cells.T))
+    if len(wild := np.flatnonzero(np.maximum(rows.max(axis=1), -rows.min(axis=1)) > _WILD)):
+        rows[wild] = unit_rows(_scores(cells.T[wild]))
     return _likeness(rows) > least
 
 

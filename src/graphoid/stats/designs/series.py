@@ -16,6 +16,8 @@ from graphoid.stats.sufficient.columns import unit_rows
 FEWEST_ROWS = 10  # that have their whole past, for anything to be learned
 MOST_CHOSEN_LAGS = 8  # a longer delay is nearly always a season, or known to the user
 _ROWS_A_COLUMN = 4  # in the regression that chooses the lags
+_FEWEST_TRIED = 3  # lags that the regression must have rows for, or a screen chooses instead
+_SCREEN_KEEPS = 0.9  # of the rows: a screen is too rough to pay for a lag with more of them
 _CHOICE_CELLS = 5_000_000  # are enough to choose them
 _LEVEL = 0.01  # the chance of choosing a lag too many
 _MOST_LOST = 0.3  # of the rows may be dropped for a gap in their past, before it counts as missing
@@ -96,7 +98,10 @@ def chosen_lags(
     affordable = counts >= np.maximum(
         _ROWS_A_COLUMN * size * np.arange(1, len(past) + 1), counts[0] / 2
     )
-    if (most := int(np.count_nonzero(affordable))) < 2:
+    reach = int(np.count_nonzero(counts >= max(_SCREEN_KEEPS * counts[0], FEWEST_ROWS)))
+    if (most := int(np.count_nonzero(affordable))) < min(reach, _FEWEST_TRIED):
+        return _screened_lags(numbers, past[:reach], np.flatnonzero(whole[reach - 1]), inflation)
+    if most < 2:
         return 1
     at = np.flatnonzero(whole[most - 1])
     at = at[:: 1 + len(at) // max(_CHOICE_CELLS // (size * most), 10 * size * most)]
@@ -112,6 +117,15 @@ def chosen_lags(
         if (len(at) - size * lags) * np.log1p(shares.max()) > least:
             return lags
     return 1
+
+
+def _screened_lags(numbers: Floats, past: Ints, at: Ints, inflation: float) -> int:
+    """For too many series to regress on: the longest lag of any column's one best predictor."""
+    now, last = unit_rows(numbers[:, at]), unit_rows(numbers[:, past[0, at]])
+    now = unit_rows(now - np.einsum("ij,ij->i", now, last)[:, None] * last)
+    best = np.array([((now @ unit_rows(numbers[:, each[at]]).T) ** 2).max(axis=1) for each in past])
+    least = inflation * chdtri(1, _LEVEL / (len(numbers) ** 2 * len(past))) / len(at)
+    return 1 + int(best.argmax(axis=0)[best.max(axis=0) > least].max(initial=0))
 
 
 def with_past(rows: Rows, varying: Sequence[int], past: Ints, usable: Ints) -> Rows:

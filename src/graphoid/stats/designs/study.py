@@ -20,6 +20,7 @@ from graphoid.tables.request import option
 from graphoid.tables.table import Inflation, Table
 
 _STATED = 0.3  # of the usual penalty, for the edge from a regime to a target that the user stated
+_ROUNDING = 1e-6  # standard deviations: all that is left of a column that was only a trend
 _FEW_GROUPS = 20  # with fewer, only a correlation above 0.7 can show between groups
 
 
@@ -119,9 +120,21 @@ def study_of(
     if (draft.factors != 1).any():
         measured = (len(rows) / draft.measured).astype(np.float32)
         inflation = Inflation(draft.factors.astype(np.float32), measured)
-    dataset = dataset_of(rows.table(like, inflation), [column.name for column in rows.columns])
+    dataset = dataset_of(rows.table(like, inflation), _informative(draft, own))
     statistics = summarise(replace(dataset, notes=plain.dataset.notes))
     return Study(statistics, rows, indicators, past, tuple(draft.notes))
+
+
+def _informative(draft: _Draft, own: int) -> list[str]:
+    """The columns that still vary. The first ``own`` are the table's, and the rest were added."""
+    values, names = draft.rows.values, [column.name for column in draft.rows.columns]
+    varies = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1) > _ROUNDING
+    if not varies[:own].any():
+        raise InputError("No column varies once the trends and the groups' levels are taken out.")
+    if idle := sorted(names[v] for v in np.flatnonzero(~varies[:own])):
+        text = f"Left unconnected, because the design leaves nothing to explain: {listed(idle)}."
+        draft.notes.append(Note("explained", text, tuple(idle)))
+    return [names[v] for v in np.flatnonzero(varies)]
 
 
 def _favour(draft: _Draft, targets: Mapping[str, Sequence[str]]) -> None:

@@ -119,7 +119,7 @@ def _regress(own: Floats, others: Floats, blank: Flags, witnesses: Ints) -> _Fit
 
 
 def _looks_normal(shape: Floats) -> Flags:
-    count, _, _, skewness, kurtosis, largest, farthest = shape
+    count, _, _, skewness, kurtosis, largest, farthest = shape.clip(max=1e100)  # as if constant
     departure = (
         np.maximum(skewness**2 / (6 * _NORMAL_SKEW**2), kurtosis**2 / (24 * _NORMAL_KURTOSIS**2))
         * count
@@ -141,7 +141,6 @@ def normal_within(cells: Cells, source: Ints, regimes: Ints) -> Flags:
         spreads = np.sqrt(np.bincount(regimes, np.where(seen, row * row, 0)) / counts)
         row /= np.where(spreads > 1e-9 * spreads.max(), spreads, np.nan)[regimes]
     _describe(values.T, np.arange(len(source)), shape)
-    shape[3:5, shape[0] == 0] = 0  # a column that only the regime changes has no shape
     normal: Flags = _looks_normal(shape) & (shape[0] > 0)
     return normal
 
