@@ -7,6 +7,7 @@ from graphoid.core.lags import unlagged
 from graphoid.diagnostics.leads import Lead
 from graphoid.diagnostics.row_screen import is_straight_backward
 from graphoid.discovery.search.learned import Learned
+from graphoid.stats.scores.score import FamilyCosts
 from graphoid.stats.sufficient.terms import Terms
 
 _CLEAR = 1e-3  # a corrected p-value that is worth another search
@@ -34,7 +35,7 @@ def proposed_terms(learned: Learned) -> Terms | None:
     products = (
         tuple(sorted((lead.child, *lead.others, *lead.given[:1])[:3]))
         for lead in leads
-        if lead.form == "interaction"
+        if lead.form == "interaction" and _may_pay(learned, lead)
     )
     # A change of spread would pass for a slope that changes with the regime, read backward.
     given = {dataset.index[name] for name in dataset.given if not unlagged(name)[1]}
@@ -43,6 +44,14 @@ def proposed_terms(learned: Learned) -> Terms | None:
     if curves == terms.curves and triples == terms.triples:
         return None
     return replace(terms, triples=triples).with_curves(dataset.values, curves)
+
+
+def _may_pay(learned: Learned, lead: Lead) -> bool:
+    """Counts need no new term, so among categories the score can tell at once."""
+    if learned.dataset.amounts:
+        return True
+    costs, family = FamilyCosts(learned.score), learned.families[lead.child]
+    return costs.of(lead.child, [*{*family, *lead.others}]) < costs.of(lead.child, family)
 
 
 def _is_skew(learned: Learned, bend: Lead) -> bool:
