@@ -187,3 +187,19 @@ def test_the_report_opens_with_the_outcome_and_keeps_names_as_text(cells, tmp_pa
     section = page[page.index('id="outcome"') : page.index('id="graph"')]
     assert all(cause.size in section for cause in result.outcome.causes)
     assert ("&lt;b&gt;" in section, "<b>" in section) == (True, False)
+
+
+@pytest.mark.parametrize("copied", ["t", "m", "y", "c"])
+def test_a_copied_column_changes_no_effect(cells, copied):
+    doubled = cells | {f"{copied}2": 2 * cells[copied]}
+    plain, result = gd.effect(cells, "t", "y"), gd.learn(doubled)
+    for found in gd.effect(doubled, "t", "y"), gd.effect(doubled, "t", "y", result):
+        assert (found.adjusted_for, found.bounds) == (plain.adjusted_for, plain.bounds)
+        assert "unused-columns" not in [note.code for note in found.notes]
+    assert gd.causes_of(result, doubled, "y") == gd.causes_of(gd.learn(cells), cells, "y")
+
+
+def test_a_copy_has_the_effect_of_its_original(cells):
+    doubled = cells | {"t2": 2 * cells["t"]}
+    found = gd.effect(doubled, "t2", "y", gd.learn(doubled))
+    assert found.bounds == pytest.approx(np.divide(gd.effect(cells, "t", "y").bounds, 2), rel=0.01)

@@ -156,7 +156,8 @@ def _plan(
         if isinstance(source, ResultData):
             known += stated(source)
         learned = isinstance(source, ResultData) and source.rows > 0
-        spare = names.difference(graph.nodes, known.variables if learned else ())
+        spare = names.difference(source.names if isinstance(source, ResultData) else graph.nodes)
+        spare = spare.difference(known.variables if learned else ())
         if spare & {x, y}:
             raise InputError(f"The graph has no node for {listed(sorted(spare & {x, y}))}.")
         if spare:

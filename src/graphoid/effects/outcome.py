@@ -3,15 +3,13 @@
 from dataclasses import replace
 
 from graphoid.core.errors import InputError
-from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import unknown_name
 from graphoid.effects import plans
 from graphoid.effects.estimating import estimate
 from graphoid.effects.questions import check_outcome, find_column, pose
 from graphoid.effects.rows import unusable_design
 from graphoid.graphs.cuts import NameSet
-from graphoid.graphs.roles import Roles
-from graphoid.results.data import FirmGraph, ResultData
+from graphoid.results.data import ResultData
 from graphoid.results.outcome import Influence, OutcomeView
 from graphoid.results.reliance import blind_spots, stated, sure_graph
 from graphoid.tables.table import Covariance, Table
@@ -35,8 +33,8 @@ def outcome_view(
     y = outcome_name(table, outcome)
     if reason := blind_spots(result).get(y):
         return OutcomeView(y, remark=f"{reason} Learn again, and --drop one of the others.")
-    linked = set(result.graph.adjacent(y)).difference(result.graph.hidden)
-    sure, known = sure_graph(result), stated(result)
+    linked = set(result.graph.adjacent(y)).difference(result.graph.hidden, blind_spots(result))
+    sure = sure_graph(result)
     strength = {
         each.b if each.a == y else each.a: each.strength or 0
         for each in result.evidence
@@ -55,7 +53,7 @@ def outcome_view(
     )
 
     remark = _obstacle(result, table, y)
-    sizes = None if remark or not isinstance(table, Table) else _Sizes(table, sure, known, y, seed)
+    sizes = None if remark or not isinstance(table, Table) else _Sizes(table, result, y, seed)
 
     def influences(names: list[str]) -> tuple[Influence, ...]:
         plain = (Influence(name, name in linked) for name in names)
@@ -86,12 +84,13 @@ def _obstacle(result: ResultData, table: Table | Covariance, y: str) -> str:
 class _Sizes:
     """Estimates the total effect of a variable, or failing that, its direct one."""
 
-    def __init__(self, table: Table, sure: FirmGraph, known: Knowledge, y: str, seed: int) -> None:
-        self._table, self._sure, self._known, self._y, self._seed = table, sure, known, y, seed
+    def __init__(self, table: Table, result: ResultData, y: str, seed: int) -> None:
+        self._sure, self._known, self._notes = sure_graph(result), stated(result), result.notes
+        self._table, self._y, self._seed = table, y, seed
 
     def of(self, influence: Influence, unsure: NameSet) -> Influence:
         x, y = influence.name, self._y
-        roles = Roles(self._sure, self._known, x, y)
+        roles = plans.roles_in(self._sure, self._notes, self._known, x, y)
         plan = plans.from_roles(roles)
         if held := influence.direct and not roles.settled:
             others = roles.adjusted.union(self._sure.parents(y)) - {x}

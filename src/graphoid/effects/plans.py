@@ -1,16 +1,19 @@
 """Identification: from a graph or a known order to what must be estimated."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import listed, quote
+from graphoid.core.notes import Note
 from graphoid.graphs import identification
 from graphoid.graphs.adjustment import Adjustment
 from graphoid.graphs.cuts import NameSet
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.equivalence import meek_closure
+from graphoid.graphs.graph import TAIL, Edge
 from graphoid.graphs.identification import Route
 from graphoid.graphs.kinds import Admg
 from graphoid.graphs.roles import Roles
@@ -65,7 +68,7 @@ def from_result(result: ResultData, names: NameSet, knowledge: Knowledge, x: str
     arrows = [e for e in sure.edges if e.symbol == "--" or not knowledge.forbids(e.a, e.b)]
     lines = (e._replace(at_b=e.at_a) for e in set(sure.edges).difference(arrows))
     sure = FirmGraph.from_edges([*arrows, *lines], sorted(names), sure.hidden)
-    roles = Roles(sure, knowledge, x, y)
+    roles = roles_in(sure, result.notes, knowledge, x, y)
     if roles.randomised or (result.graph.kind in ("dag", "pattern") and not sure.hidden):
         return from_roles(roles)
     advice = advise(result, x, y)
@@ -73,6 +76,31 @@ def from_result(result: ResultData, names: NameSet, knowledge: Knowledge, x: str
         reason = advice.sets.reason or "The table does not settle which way the effect would run."
         return _confounded(reason, x, y)
     return _with_hidden_causes(advice.sets, roles.adjusted)
+
+
+def roles_in(sure: FirmGraph, notes: Iterable[Note], known: Knowledge, x: str, y: str) -> Roles:
+    """The roles in a learned graph, where a column and its copies are one variable.
+
+    Adjusting for a copy of the treatment, the outcome or a mediator would hide the effect.
+    """
+    first = {note.names[1]: note.names[0] for note in notes if note.code == "copy"}
+    asked = {first.get(name, name): name for name in (x, y)}
+    kept = {name: asked.get(first.get(name, name), first.get(name, name)) for name in sure.nodes}
+    kept = {name: other for name, other in kept.items() if name not in (other, x, y)}
+    if not kept:
+        return Roles(sure, known, x, y)
+    arrows, lines = (
+        {(kept.get(a, a), kept.get(b, b)) for a, b in pairs}
+        for pairs in (sure.directed, sure.undirected)
+    )
+    arrows -= {(b, a) for a, b in arrows}
+    lines = {(min(pair), max(pair)) for pair in lines if not {pair, pair[::-1]} & arrows}
+    edges = [
+        *(Edge(a, b) for a, b in arrows),
+        *(Edge(a, b, TAIL, TAIL) for a, b in lines if a != b),
+    ]
+    nodes = [name for name in sure.nodes if name not in kept]
+    return Roles(FirmGraph.from_edges(edges, nodes, sure.hidden), known.transferred(kept), x, y)
 
 
 def from_graph(graph: SeparatingGraph, knowledge: Knowledge, x: str, y: str) -> Plan:
