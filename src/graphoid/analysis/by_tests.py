@@ -73,6 +73,8 @@ def _as_model(
 
     tested = prepare(table := read_requested(data, request))
     alpha = tested.alpha if alpha is None else alpha
-    return replace(
-        tested, variables=table.names, test=tested.test if test is None else test, alpha=alpha
-    )
+    if test is not None:
+        return replace(tested, variables=table.names, test=test, alpha=alpha)
+    aside = {name for note in tested.notes for name in note.set_aside}
+    names = tuple(name for name in table.names if name not in aside)  # or they look independent
+    return replace(tested, variables=names, alpha=alpha)
