@@ -348,3 +348,25 @@ def test_skewed_noise_is_told_from_a_curve(curve, straight):
     a, b = sample.index["a"], sample.index["b"]
     backward = Lead(500.0, b, (a,), (a,), "curved")
     assert is_straight_backward(sample, backward, a) == straight
+
+
+@pytest.mark.parametrize("search", [gd.pc, gd.fci])
+def test_a_search_by_tests_does_not_call_a_copy_independent(search):
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 300))
+    graph = search({"a": a, "b": b, "c": a + b + noise, "twice": 2 * a}).graph
+    assert set(graph.nodes) == {"a", "b", "c"}
+
+
+def test_names_break_no_tie_between_columns_of_one_shape():
+    rng = np.random.default_rng(0)
+    chain = rng.normal(size=(6, 200)).cumsum(axis=0)
+    halves = np.where(chain > np.median(chain, axis=1, keepdims=True), "yes", "no")
+
+    def links(names):
+        result = gd.learn(dict(zip(names, halves, strict=True)))
+        return {
+            frozenset(map(names.index, (each.a, each.b))): each.probabilities.undetermined
+            for each in result.evidence
+        }
+
+    assert links("abcdef") == links("dfbeac")

@@ -122,7 +122,10 @@ def dataset_of(source: Table | Covariance, names: Collection[str]) -> Dataset:
     chosen = np.array([position[name] for name in sorted(names)], np.int64)
     levels, shapes = np.array([len(c.levels) for c in source.columns]), np.empty(len(chosen))
     _shapes(source.sample, chosen, shapes)
-    chosen = chosen[np.lexsort((shapes.round(_SHAPE_DIGITS), levels[chosen]))]
+    keys = [shapes.round(_SHAPE_DIGITS), levels[chosen]]
+    if len(set(zip(*keys, strict=True))) < len(chosen):
+        keys.insert(0, _agreements(source.sample, chosen).round(_SHAPE_DIGITS))
+    chosen = chosen[np.lexsort(keys)]
     names = [source.columns[i].name for i in chosen]
     scales = choose_scales(source.sample, chosen, levels[chosen] == 0, np.isin(names, source.kept))
     scale = scales.raw if source.scaled else scales.best
@@ -157,6 +160,20 @@ def _shapes(cells: Cells, chosen: Ints, out: Floats) -> None:
                     count + 1,
                 )
         out[v] = abs((total / count - low) / (high - low) - 0.5) if high > low else 0.0
+
+
+def _agreements(cells: Cells, chosen: Ints) -> Floats:
+    """How each column goes with all the others, to tell apart those of one shape, as tertiles."""
+
+    def centred(column: int) -> Floats:
+        values = cells[:, column].astype(float)
+        seen = ~np.isnan(values)
+        if not seen.any():
+            return np.zeros(len(values))
+        return np.where(seen, values - values[seen].mean(), 0) / (np.ptp(values[seen]) or 1)
+
+    total = sum(map(centred, chosen), np.zeros(len(cells)))
+    return np.array([centred(column) @ total for column in chosen])
 
 
 def _of_matrix(source: Covariance, names: Collection[str]) -> Dataset:
