@@ -20,22 +20,24 @@ def brief(cells):
     return cells[1, 0] + 2
 """
 PROGRAM = """
-import sys
+import sys, time
 import numpy as np
 import work
-from graphoid.core._runtime import kernels, modes, progress, threads
+from graphoid.core._runtime import background, kernels, modes, progress, threads
 
 if "library" not in sys.argv:
     modes.may_compile_in_background.set()
 kernels._NOTICED_SECONDS = kernels._SLOW_RUN_SECONDS = kernels._LOAD_SECONDS = -1
 chosen, cells, heard = getattr(work, sys.argv[1]), np.arange(12).reshape(3, 4)[:, ::2], []
+loaded = lambda: chosen._native.signatures if chosen._native else []
 with progress.noticing_compiles(heard.append):
     answers = set(threads.thread_map(chosen, [cells, cells]))
-    if "wait" in sys.argv:
-        chosen._process.wait()
-        answers |= {chosen(cells), chosen(cells)}
-loaded = chosen._native is not None and chosen._native.signatures
-print(*answers, "compiled" if heard else "loaded" if loaded else "plain")
+    for each in (cells, cells.copy()) if "wait" in sys.argv else ():
+        before = len(loaded())
+        while len(loaded()) == before and background.is_running():
+            time.sleep(0.05)
+            answers.add(chosen(each))
+print(*answers, "compiled" if heard else f"loaded {len(loaded())}" if loaded() else "plain")
 """
 
 
@@ -54,7 +56,7 @@ def program(tmp_path):
 
 
 def kept(folder):
-    """The number of compiled kernels, once no process is at work on any."""
+    """The number of compiled kernels, once no process is at work."""
     for path in folder.rglob("*.lock"):
         with path.open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -62,13 +64,13 @@ def kept(folder):
 
 
 def test_a_lasting_kernel_moves_to_the_code_that_another_process_built(program):
-    assert program("chain", "wait") == "5 loaded"
+    assert program("chain", "wait") == "5 loaded 2"
 
 
 def test_a_slow_run_leaves_code_for_the_next(program, tmp_path):
     assert program("brief") == "6 plain"
     assert kept(tmp_path) == 1
-    assert program("brief") == "6 loaded"
+    assert program("brief") == "6 loaded 1"
 
 
 def test_the_library_and_a_single_thread_start_no_process(program, tmp_path):
@@ -76,9 +78,9 @@ def test_the_library_and_a_single_thread_start_no_process(program, tmp_path):
     assert kept(tmp_path) == 0
 
 
-def test_a_kernel_that_another_process_has_taken_is_left_to_it(program, tmp_path):
+def test_only_one_process_compiles_in_the_background(program, tmp_path):
     (folder := tmp_path / "cache" / "graphoid").mkdir(parents=True)
-    with (folder / "work.chain.lock").open("w") as lock:
+    with (folder / "background.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert program("chain") == "5 plain"
     assert kept(tmp_path) == 0

@@ -1,56 +1,69 @@
-"""Compiling in another process, while this one goes on as plain Python or ends."""
+"""Compiling in another process, while this one goes on as plain Python or ends.
 
+One process takes all the jobs in turn, since kernels share most of the compiler's work.
+"""
+
+import fcntl
+import gc
 import os
 import pickle
 import signal
 import subprocess
 import sys
-from contextlib import ExitStack, suppress
-from tempfile import TemporaryFile
-from typing import Any, TypeAlias
+import threading
+from contextlib import suppress
+from typing import Any
 
 from graphoid.core._runtime import code_cache
+from graphoid.core._runtime.progress import noticing_compiles
 from graphoid.core._runtime.routines import Routine
-
-Job: TypeAlias = tuple[Routine, tuple[Any, ...]]  # a kernel, and the outline of its arguments
 
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; work()"
 
-
-def start(jobs: list[Job]) -> subprocess.Popen[bytes] | None:
-    """Start a process for the jobs that no other has taken. If that fails, work is only slower."""
-    with suppress(OSError), ExitStack() as files:
-        locks = [files.enter_context(code_cache.lock_file(job[0])).fileno() for job in jobs]
-        if taken := {lock: job for lock, job in zip(locks, jobs, strict=True) if _take(lock)}:
-            orders = files.enter_context(TemporaryFile())
-            pickle.dump(taken, orders)
-            orders.seek(0)
-            return subprocess.Popen(
-                [sys.executable, "-c", _PROGRAM, *sys.path],
-                stdin=orders,
-                stdout=subprocess.DEVNULL,  # or whoever reads our output would wait for it
-                stderr=subprocess.DEVNULL,
-                pass_fds=list(taken),
-            )
-    return None
+_process: subprocess.Popen[bytes] | None = None
+_sending = threading.Lock()
 
 
-def _take(lock: int) -> bool:
-    """Lock a file for as long as this process or its child has it open, unless another has."""
-    import fcntl
+def send(routine: Routine, outline: tuple[Any, ...]) -> None:
+    """Have a kernel compiled for such arguments. If that fails, the work is only slower."""
+    global _process
+    with _sending, suppress(OSError):
+        _process = _process or _started()
+        assert _process.stdin
+        _process.stdin.write(pickle.dumps((routine, outline)))
 
-    try:
+
+def is_running() -> bool:
+    """Whether what was sent will be compiled."""
+    return _process is not None and _process.poll() is None
+
+
+def _started() -> subprocess.Popen[bytes]:
+    """The child inherits a lock, so that commands that run side by side start only one."""
+    with code_cache.lock_file() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
+        return subprocess.Popen(
+            [sys.executable, "-c", _PROGRAM, *sys.path],
+            bufsize=0,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,  # or whoever reads our output would wait for it
+            stderr=subprocess.DEVNULL,
+            pass_fds=[lock.fileno()],
+        )
 
 
 def work() -> None:
-    """Compile the jobs that ``start`` left on standard input."""
+    """Compile the jobs on standard input until it ends, or until code cannot be kept."""
     signal.pthread_sigmask(signal.SIG_SETMASK, ())  # the command line had blocked some
+    gc.set_threshold(200_000)  # or the compiler spends a seventh of its time collecting
     from graphoid.core._runtime import compiler
 
-    for lock, (routine, outline) in pickle.load(sys.stdin.buffer).items():
-        compiler.build(routine, compiler.types_of(outline))
-        os.close(lock)
+    with suppress(EOFError), noticing_compiles(_stop_at):
+        while True:
+            routine, outline = pickle.load(sys.stdin.buffer)
+            compiler.build(routine, compiler.types_of(outline))
+
+
+def _stop_at(problem: str | None) -> None:
+    if problem:
+        os._exit(1)

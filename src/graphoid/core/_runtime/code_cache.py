@@ -62,12 +62,12 @@ def store(routine: Routine, variant: str, code: bytes) -> str | None:
     return problem
 
 
-def lock_file(routine: Routine) -> BinaryIO:
-    """Open the empty file by which processes agree on who compiles a kernel."""
+def lock_file() -> BinaryIO:
+    """Open the empty file by which processes agree on which compiles in the background."""
     for folder in folders():
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-            return (folder / f"{_stem(routine)}.lock").open("ab")
+            return (folder / "background.lock").open("ab")
     raise OSError("No folder can keep compiled code.")
 
 

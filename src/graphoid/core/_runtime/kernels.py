@@ -57,9 +57,8 @@ class Kernel(Routine):
         super().__init__("lean kernel" if lean else "kernel", function)
         update_wrapper(self, function)
         self._fixed_types, self._lasting, self._spent = fixed_types, lasting, 0.0
-        self._outline: tuple[Any, ...] = ()  # of a call that found no code
-        self._handed_over = False
-        self._process: Any = None  # the one that took it
+        self._outline: tuple[Any, ...] = ()  # of the first call that found no code
+        self._sent: list[tuple[Any, ...]] = []  # the outlines that the background process got
         self._native: Any = None
         self._absent: Any = ()  # the error by which ``_native`` says that it lacks these types
 
@@ -83,7 +82,7 @@ class Kernel(Routine):
         if self._native is None and self._loading_pays() and self._is_on_disk:
             self._link()
             return self(*arguments, **named)
-        if may_compile_in_background.is_set() and not named:
+        if may_compile_in_background.is_set() and not named and core_count() > 1:
             self._seek_help(arguments)
         start = time.thread_time()
         result = interpret(self, arguments, named)
@@ -96,7 +95,7 @@ class Kernel(Routine):
         return self._lasting or Kernel._numba_loaded or Kernel._all_spent > _LOAD_SECONDS
 
     def _compiling_pays(self) -> bool:
-        return self._has_cost(1) and not (self._process and self._process.poll() is None)
+        return self._has_cost(1) and not (self._sent and _background().is_running())
 
     def _has_cost(self, share: float) -> bool:
         """Whether interpreting it has taken this share of the time that compiling would."""
@@ -108,11 +107,14 @@ class Kernel(Routine):
         if self not in Kernel._interpreted:
             self._outline = outlined(arguments)
             Kernel._interpreted.add(self)
-        if self._handed_over:
+        if self._lasting or self._has_cost(_BACKGROUND_SHARE):
             vars(self).pop("_is_on_disk", None)  # look again at the next call
-        elif self._lasting or self._has_cost(_BACKGROUND_SHARE):
-            self._handed_over = True
-            self._process = _compile_elsewhere([(self, outlined(arguments))]) or self._process
+            self._send(outlined(arguments))
+
+    def _send(self, outline: tuple[Any, ...]) -> None:
+        if outline not in self._sent:
+            self._sent.append(outline)
+            _background().send(self, outline)
 
     @cached_property
     def _is_on_disk(self) -> bool:
@@ -147,18 +149,18 @@ class Kernel(Routine):
         return self._native(*arguments, **named)
 
 
-def _compile_elsewhere(jobs: list[Any]) -> Any:
+def _background() -> Any:
     from graphoid.core._runtime import background
 
-    return background.start(jobs) if core_count() > 1 else None
+    return background
 
 
 @atexit.register
 def _compile_for_the_next_run() -> None:
     slow = [each for each in Kernel._interpreted if each._spent > _NOTICED_SECONDS]
     if sum(each._spent for each in slow) > _SLOW_RUN_SECONDS:
-        slow.sort(key=lambda each: -each._spent)
-        _compile_elsewhere([(each, each._outline) for each in slow])
+        for each in sorted(slow, key=lambda each: -each._spent):
+            _background().send(each, each._outline)
 
 
 def _cells(value: Any) -> int:

@@ -43,13 +43,13 @@ class ArrayOutline:
 
 
 def outlined(value: Any) -> Any:
-    """The same arguments, with an outline in place of each array."""
+    """The same arguments, with an outline in place of each array, and zero for each number."""
     if isinstance(value, np.ndarray):
         layout = "C" if value.flags.c_contiguous else "F" if value.flags.f_contiguous else "A"
         return ArrayOutline(value.dtype, value.ndim, layout, not value.flags.writeable)
     if isinstance(value, tuple):
         return tuple.__new__(type(value), map(outlined, value))
-    return value
+    return type(value)(0) if isinstance(value, int | float | np.number) else value
 
 
 def relinked(function: Any, replace: Callable[[Any], Any], code: CodeType | None = None) -> Any:
