@@ -29,7 +29,7 @@ def flop_graph(frame):
         )
     )
     coded = coded.loc[:, coded.std() > 0]
-    found = flop(coded.fillna(coded.mean()).to_numpy(), restarts=FLOP_RESTARTS)()
+    found = flop(coded.fillna(coded.mean()).to_numpy(float), restarts=FLOP_RESTARTS)()
     name = dict(zip(found.nodes, coded.columns, strict=True))
     edges = (gd.Edge(name[a], name[b], *marks) for a, b, *marks in found.edges)
     return type(found).from_edges(edges, frame.columns)

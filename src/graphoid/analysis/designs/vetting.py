@@ -5,26 +5,26 @@ from dataclasses import replace
 from graphoid.core.knowledge import Knowledge
 from graphoid.discovery.background.rules import rules_of
 from graphoid.discovery.search.driver import learn_dag
-from graphoid.stats.designs.links import borne_out
+from graphoid.stats.designs.links import LinkTest
 from graphoid.stats.scores.score import Score
 from graphoid.stats.sufficient.statistics import Statistics
-from graphoid.tables.table import Inflation, Table
+from graphoid.tables.table import Inflation
 
 
 def vetted(statistics: Statistics, knowledge: Knowledge, seed: int) -> Statistics:
-    """Learn as if the rows were independent, and lift the discount from the links that hold up.
+    """Learn with and without the discounts, and lift them from the links that hold up in both.
 
-    Without this first search, uneven discounts would trade real links for cheaper false ones.
+    Uneven discounts alone would trade real links for cheaper false ones.
     """
     dataset = statistics.dataset
     assert dataset.inflation
-    assert isinstance(dataset.source, Table)
-    table = replace(dataset.source, inflation=None)
-    plain = replace(statistics, dataset=replace(dataset, source=table, inflation=None))
-    learned = learn_dag(Score.of(plain), rules_of(knowledge, dataset.names), seed)
-    links, factors = list(borne_out(dataset, learned.families)), dataset.inflation.factors.copy()
-    if len(links) == len(learned.edges):
-        return plain
-    for a, b in links:
-        factors[a, b] = factors[b, a] = 1
+    rules, factors = rules_of(knowledge, dataset.names), dataset.inflation.factors.copy()
+    plain = replace(statistics, dataset=replace(dataset, inflation=None))
+    bold, wary = (learn_dag(Score.of(each), rules, seed) for each in (plain, statistics))
+    test, place = LinkTest(dataset), {dataset.index.get(v): i for i, v in enumerate(wary.dag.order)}
+    for a, b in bold.edges:
+        first, last = sorted((a, b), key=place.__getitem__)
+        families = (a, b, bold.families[b]), (first, last, wary.families[last])
+        if factors[a, b] > 1 and all(test.holds(*each) for each in families):
+            factors[a, b] = factors[b, a] = 1
     return replace(statistics, dataset=replace(dataset, inflation=Inflation(factors)))

@@ -4,7 +4,7 @@ A pair's inflation is a bound for any graph. Given one graph, an edge can be tes
 on the steps from row to row, or with the spectra of what its family leaves unexplained.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import comb
 
 import numpy as np
@@ -25,28 +25,24 @@ from graphoid.tables.table import Table
 _LEVEL = 0.02  # the chance that either test bears out a false link in a table
 
 
-def borne_out(dataset: Dataset, families: Sequence[Sequence[int]]) -> Iterator[tuple[int, int]]:
-    """The edges (parent, child) that need no discount for dependent rows."""
-    table, inflation = dataset.source, dataset.inflation
-    assert isinstance(table, Table)
-    assert inflation
-    columns = [dataset.column(v) for v in range(dataset.size)]
-    numbers, starts = ranked_numbers(columns, table.sequence.T[dataset.scale.source])
-    views = [np.split(rows, starts[1:]) for rows in (numbers, white_steps(numbers))]
-    for child, parents in enumerate(families):
-        for parent in parents:
-            if inflation.factors[parent, child] > 1:
-                levels, steps = (
-                    [
-                        _left(view[v], [view[p] for p in parents if p != parent])
-                        for v in (parent, child)
-                    ]
-                    for view in views
-                )
-                sizes = np.maximum(_by_spectra(*levels), _by_steps(*steps))
-                if chdtrc(1, sizes.max()) * sizes.size * comb(dataset.size, 2) > _LEVEL:
-                    continue
-            yield parent, child
+class LinkTest:
+    """Tests on the table's first rows, in their own order."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        assert isinstance(dataset.source, Table)
+        columns = [dataset.column(v) for v in range(dataset.size)]
+        numbers, starts = ranked_numbers(columns, dataset.source.sequence.T[dataset.scale.source])
+        self._views = [np.split(rows, starts[1:]) for rows in (numbers, white_steps(numbers))]
+        self._pairs = comb(dataset.size, 2)
+
+    def holds(self, cause: int, effect: int, parents: Sequence[int]) -> bool:
+        """Whether the two are clearly dependent, given the effect's other parents."""
+        levels, steps = (
+            [_left(view[v], [view[p] for p in parents if p != cause]) for v in (cause, effect)]
+            for view in self._views
+        )
+        sizes = np.maximum(_by_spectra(*levels), _by_steps(*steps))
+        return bool(chdtrc(1, sizes.max()) * sizes.size * self._pairs < _LEVEL)
 
 
 def _left(rows: Floats, given: list[Floats]) -> Floats:
