@@ -152,3 +152,13 @@ def test_every_arrow_of_the_farms_class_is_firm():
     tables = (gd.simulate("farm", seed=seed) for seed in range(10))
     whole = [gd.learn(data).firm.directed == truth.pattern().directed for data, truth in tables]
     assert sum(whole) >= 8
+
+
+@pytest.mark.parametrize("categorical", [0.5, 1])
+def test_names_change_nothing_where_cells_are_missing(categorical):
+    table = random_table(0, rows=600, categorical=categorical)[1]
+    table = table.mask(np.random.default_rng(0).random(table.shape) < 0.15)
+    names = {name: f"z{99 - i}" for i, name in enumerate(table.columns)}
+    one, other = gd.learn(table), gd.learn(table.rename(columns=names))
+    assert {(names[a], names[b]) for a, b in one.firm.directed} == set(other.firm.directed)
+    assert {frozenset(map(names.get, pair)) for pair in links(one.graph)} == links(other.graph)

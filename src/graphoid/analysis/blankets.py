@@ -49,7 +49,8 @@ def blanket(data: Any, variable: str, seed: int = 0, **reading: Unpack[ReadOptio
             raise InputError(f"{quote(variable)} is not among the variables. {' '.join(reasons)}")
         raise unknown_name(variable, table.names)
     with sized_for(table):
-        plain = statistics_of(table, needed={variable})
+        # Of a column and its copies, the one that knowledge names keeps the edges.
+        plain = statistics_of(table, needed={variable}, known=Knowledge(nodes=[variable]))
         statistics = as_one_sample(plain, _TASK)
         dataset = statistics.dataset
         notes = (*dataset.notes, *treatment_notes(plain))

@@ -101,11 +101,11 @@ def _axes(result: ResultData) -> Mapping[str, plots.Axis]:
     if result.sample is None:
         return {}
     bins = 22 if len(result.graph.edges) <= _FINE_PLOTS else 9
-    faint = {name for each in result.faint for name in (each.a, each.b)}
+    linked = {name for each in (*result.evidence, *result.faint) for name in (each.a, each.b)}
     return {
         column.name: plots.axis_of(column, result.sample[:, i], bins)
         for i, column in enumerate(result.columns)
-        if column.name in faint or result.graph.adjacent(column.name)
+        if column.name in linked
     }
 
 

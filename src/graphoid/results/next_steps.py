@@ -133,12 +133,14 @@ def _few_rows(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]:
 
 
 def _effect(result: "ResultData", rerun: Rerun) -> Iterator[NextStep]:
-    """The strongest firm arrow whose cause has no unsure link, so that its effect is identified."""
+    """The strongest firm arrow whose ends have no unsure link, so that its effect is identified."""
     if result.fit.holds is False or result.structure not in ("polytree", "dag"):
         return
     unsure = {name for link in unsure_links(result) for name in link}
     outcomes = {column.name for column in result.columns if len(column.levels) <= 2}
-    arrows = [e for e in result.evidence if e.firm and e.a not in unsure and e.b in outcomes]
+    arrows = [
+        e for e in result.evidence if e.firm and e.b in outcomes and unsure.isdisjoint((e.a, e.b))
+    ]
     best = max(arrows, key=lambda each: each.strength or 0, default=None)
     if best and best.strength and (command := rerun.effect(best.a, best.b)):
         text = f"To estimate how much {quote(best.a)} changes {quote(best.b)}"

@@ -156,12 +156,14 @@ def stated(result: ResultData) -> Knowledge:
 def sure_graph(result: ResultData) -> FirmGraph:
     """The firm and the stated arrows, with a line for every other link that the table shows.
 
-    Those include the faint links, and the links from a copy or a sum to its sources.
+    Those include the faint links, and a copy's link. A sum counts as an effect of its terms.
     """
     known = stated(result)
     arrows = {*result.firm.directed, *known.required}
     links = [edge[:2] for edge in result.graph.edges] + [(e.a, e.b) for e in result.faint]
     links += [(a, b) for note in result.notes for a in note.set_aside for b in note.names if a != b]
+    sums = (note.names for note in result.notes if note.code == "derived")
+    arrows |= {(a, total) for total, *terms in sums for a in terms if not known.forbids(a, total)}
     if result.graph.kind in ("dag", "pattern"):  # elsewhere a link may be no cause either way
         turns = (pair for a, b in links for pair in ((a, b), (b, a)))
         arrows |= {(a, b) for a, b in turns if known.precedence.holds(a, b)}

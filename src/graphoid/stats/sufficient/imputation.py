@@ -22,6 +22,12 @@ _LEAST_VARIANCE = 1e-6  # so that an amount which the categories fix has a densi
 _Factor: TypeAlias = Callable[[int, Ints], Floats]
 
 
+def by_values(values: Floats) -> Ints:
+    """An order of the rows in which to draw. The sample's own order depends on the names."""
+    weights = np.random.default_rng(0).random(len(values))
+    return np.argsort(weights @ np.nan_to_num(values.round(6), nan=np.pi), kind="stable")
+
+
 def drawn_amounts(values: Floats, terms: Terms, summed: Summed, rng: np.random.Generator) -> Floats:
     """The values with each missing amount drawn from the normal distribution that EM found."""
     filled, amounts = values.copy(), terms.size - len(terms.levels)

@@ -12,7 +12,7 @@ from graphoid.core._runtime.kernels import Floats
 from graphoid.core.errors import LimitError
 from graphoid.stats.dataset import Dataset
 from graphoid.stats.sufficient.counts import count_table, pack
-from graphoid.stats.sufficient.imputation import drawn_amounts, drawn_categories
+from graphoid.stats.sufficient.imputation import by_values, drawn_amounts, drawn_categories
 from graphoid.stats.sufficient.moments import FEW_MISSING, Summed, moments_of, summarise_table
 from graphoid.stats.sufficient.summary import NO_COUNTS, Counts, Mixed, Moments
 from graphoid.stats.sufficient.terms import Terms, indicated_levels
@@ -85,12 +85,15 @@ class Statistics:
         dataset = self.dataset
         if not (self.lacks_categories or len(self.moments.scarcity)):
             return self
-        filled = self.filled
-        if filled is None:
-            filled = drawn_amounts(dataset.values, self.terms, self.summed, rng)
+        order = by_values(dataset.values)
+        values = dataset.values[:, order]
+        if self.filled is None:
+            filled = drawn_amounts(values, self.terms, self.summed, rng)
+        else:
+            filled = self.filled[:, order]
         if dataset.amounts < dataset.size:
-            filled = drawn_categories(dataset.values, filled, dataset.levels, parents, rng)
-        return replace(self, filled=filled)
+            filled = drawn_categories(values, filled, dataset.levels, parents, rng)
+        return replace(self, filled=np.take(filled, order.argsort(), axis=1))
 
 
 def summarise(dataset: Dataset, executor: Executor | None = None) -> Statistics:
