@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import graphoid as gd
-from graphoid.discovery.averaging.posterior import averaging_score, posterior_of
+from graphoid.discovery.averaging.posterior import averaging_score, posterior_of, temperature_of
 from graphoid.discovery.background.rules import rules_of
 from graphoid.discovery.orientation import orient
 from graphoid.discovery.search.driver import learn_dag
@@ -33,7 +33,7 @@ def by_enumeration(learned, knowledge):
     for edges, count in orders.items():
         dag = gd.Dag(edges, names)
         weight = count * np.exp(
-            (base - sum(costs[v, frozenset(dag.parents(v))] for v in names)) / 2
+            (base - sum(costs[v, frozenset(dag.parents(v))] for v in names)) / temperature_of(learned.score)
         )
         pattern, total = orient(dag, knowledge).pattern, total + weight
         weights.update(

@@ -28,6 +28,7 @@ _STEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 1_500, 7, 60
 _BLOCKS, _FEWEST_BLOCKS, _MOST_BLOCKS = 900, 4, 60  # over the variables: wide graphs mix locally
 _AGREED = 0.03  # the root mean square of the chains' differences, at which they stop
 _WORK = 3e8  # in about nanoseconds, after which they stop anyway
+_CATEGORICAL = 2.0  # in simulations, the multinomial penalties overstate the log odds by this
 _EXAMINED = 200  # draws that are held against the knowledge that no rule on edges expresses
 
 
@@ -94,6 +95,13 @@ def averaging_score(learned: Learned) -> Score:
     return replace(learned.score, sparsity=max(0.0, 2 * log((pairs - edges + 1) / (edges + 1))))
 
 
+def temperature_of(score: Score) -> float:
+    """The difference in cost that makes one graph e times as probable as another."""
+    dataset = score.statistics.dataset
+    least = 1.0 if dataset.amounts or score.custom else _CATEGORICAL
+    return 2 * max(score.dispersion, least) * dataset.design_effect
+
+
 def posterior_of(learned: Learned, rules: Ints, seed: int) -> Posterior:
     """Draw graphs that obey the rules. Only a variable's candidates can be linked to it."""
     announce("Weighing other graphs")
@@ -115,9 +123,11 @@ def posterior_of(learned: Learned, rules: Ints, seed: int) -> Posterior:
         for each in np.random.default_rng(seed).integers(1 << 62, size=_CHAINS)
     ]
 
+    temperature = temperature_of(score)
+
     def block(chain: tuple[Any, ...]) -> Ints:
         draws = np.zeros((sweeps, len(candidates)), np.int8)
-        score.run(run_chain, *chain, 2 * score.dispersion * learned.dataset.design_effect, draws)
+        score.run(run_chain, *chain, temperature, draws)
         return draws
 
     thread_map(block, chains)  # to warm up
