@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 
 import graphoid as gd
-from graphoid.analysis.hidden_hints import hidden_cause_notes
+from graphoid.analysis.pipelines.hidden_hints import hidden_cause_notes
 from graphoid.discovery.search.driver import learn_dag
 from graphoid.stats.preparation import statistics_of
 from graphoid.stats.scores.score import Score

@@ -10,8 +10,8 @@ import pytest
 
 import graphoid as gd
 from graphoid.analysis.bootstrap import bootstrapped
-from graphoid.analysis.found import Found
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.found import Found
 from graphoid.core._runtime.progress import listening
 from graphoid.results.evidence import Evidence
 from graphoid.stats.preparation import statistics_of

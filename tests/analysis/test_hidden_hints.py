@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from graphoid.analysis.hidden_hints import hidden_cause_notes
+from graphoid.analysis.pipelines.hidden_hints import hidden_cause_notes
 from graphoid.discovery.search.driver import learn_dag
 from graphoid.graphs.dag import Dag
 from graphoid.stats.preparation import statistics_of

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import graphoid as gd
-from graphoid.analysis.latent_tree import find_latent_tree
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.latent_tree import find_latent_tree
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.diagnostics.latent_fit import better_scale, examine_latent, is_latent_tree

@@ -7,8 +7,8 @@ import pytest
 
 import graphoid as gd
 from graphoid.analysis.blankets import WIDE, blanket
-from graphoid.analysis.markov import find_markov
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.markov import find_markov
 from graphoid.graphs.constructions import moral_graph
 from graphoid.stats.preparation import statistics_of
 from graphoid.stats.simulation.sampling import random_dag, sample_equations

@@ -8,7 +8,7 @@ import pytest
 
 import graphoid as gd
 from graphoid.analysis.options import Options
-from graphoid.analysis.pag import find_pag
+from graphoid.analysis.pipelines.pag import find_pag
 from graphoid.discovery.latent.pag_knowledge import informed_pag
 from graphoid.graphs.ancestral import mag_of, pag_of
 from graphoid.graphs.pag_rules import marks_of

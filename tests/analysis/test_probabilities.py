@@ -33,7 +33,8 @@ def by_enumeration(learned, knowledge):
     for edges, count in orders.items():
         dag = gd.Dag(edges, names)
         weight = count * np.exp(
-            (base - sum(costs[v, frozenset(dag.parents(v))] for v in names)) / temperature_of(learned.score)
+            (base - sum(costs[v, frozenset(dag.parents(v))] for v in names))
+            / temperature_of(learned.score)
         )
         pattern, total = orient(dag, knowledge).pattern, total + weight
         weights.update(

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from graphoid.analysis.from_table import sized_for
-from graphoid.analysis.markov import link_evidence, markov_network
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.markov import link_evidence, markov_network
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge

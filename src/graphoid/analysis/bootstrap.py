@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from graphoid.analysis.found import Found
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.found import Found
 from graphoid.core._runtime.progress import announce, listening
 from graphoid.core._runtime.threads import single_threaded_blas, thread_count, thread_map
 from graphoid.core.errors import InputError

@@ -10,10 +10,10 @@ from typing import Any
 
 from graphoid.analysis.cluster import watched
 from graphoid.analysis.designs.given import lags_for, past_among
-from graphoid.analysis.found import Assessment, Found
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.found import Assessment, Found
+from graphoid.analysis.pipelines.surplus_links import with_surplus
 from graphoid.analysis.result import Result
-from graphoid.analysis.surplus_links import with_surplus
 from graphoid.core._runtime.kernels import sized
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
@@ -64,7 +64,7 @@ def learn_from_table(
     demanded = [name for pair in (*knowledge.required, *knowledge.linked) for name in pair]
     demanded += [name for statement in knowledge.statements for name in statement.variables]
     module, function = _PIPELINES.get(options.structure, ("causal", "find_causal"))
-    pipeline = getattr(import_module(f"graphoid.analysis.{module}"), function)
+    pipeline = getattr(import_module(f"graphoid.analysis.pipelines.{module}"), function)
     with sized_for(table, 1 + options.bootstrap):
         statistics = statistics_of(table, needed=set(demanded), known=knowledge, executor=executor)
         dataset = statistics.dataset

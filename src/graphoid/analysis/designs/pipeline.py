@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from graphoid.analysis.designs.given import with_given
 from graphoid.analysis.designs.targets import Regimes, with_targets
-from graphoid.analysis.found import Found
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.found import Found
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lags import unlagged

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from graphoid.analysis.found import Assessment, Found
+from graphoid.analysis.pipelines.found import Assessment, Found
 from graphoid.core.names import first_few, quote
 from graphoid.core.notes import Note
 from graphoid.diagnostics.fit import Fit

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
-from graphoid.analysis.found import Assessment, Found
+from graphoid.analysis.pipelines.found import Assessment, Found
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.notes import Note
 from graphoid.graphs.dag import Dag, Pattern

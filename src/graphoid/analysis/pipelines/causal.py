@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from graphoid.analysis.disagreements import disagreements
-from graphoid.analysis.evidence import assessed, causes_of, faint_links, measured
-from graphoid.analysis.found import Found
-from graphoid.analysis.hidden_hints import hidden_cause_notes
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.disagreements import disagreements
+from graphoid.analysis.pipelines.evidence import assessed, causes_of, faint_links, measured
+from graphoid.analysis.pipelines.found import Found
+from graphoid.analysis.pipelines.hidden_hints import hidden_cause_notes
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Complete, NoGraphFound, UnmetKnowledge
 from graphoid.core.names import listed

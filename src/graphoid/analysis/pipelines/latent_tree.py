@@ -9,9 +9,9 @@ from math import comb
 import numpy as np
 from scipy.special import chdtrc
 
-from graphoid.analysis.evidence import undirected_assessment
-from graphoid.analysis.found import Assessment, Found
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.evidence import undirected_assessment
+from graphoid.analysis.pipelines.found import Assessment, Found
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import listed, quote

@@ -6,7 +6,7 @@ from math import comb, log1p
 
 from scipy.special import expit
 
-from graphoid.analysis.found import Assessment
+from graphoid.analysis.pipelines.found import Assessment
 from graphoid.core._runtime.kernels import Ints
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import Names

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from graphoid.analysis.causal import obedient_dag
-from graphoid.analysis.disagreements import unsupported_links
-from graphoid.analysis.evidence import assessed, causes_of, faint_links, measured
-from graphoid.analysis.found import Found
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.causal import obedient_dag
+from graphoid.analysis.pipelines.disagreements import unsupported_links
+from graphoid.analysis.pipelines.evidence import assessed, causes_of, faint_links, measured
+from graphoid.analysis.pipelines.found import Found
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Complete, UnmetKnowledge
 from graphoid.core.names import listed

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from graphoid.analysis.causal import obedient_dag
-from graphoid.analysis.evidence import faint_links, measured, undirected_assessment
-from graphoid.analysis.found import Found
 from graphoid.analysis.options import Options
+from graphoid.analysis.pipelines.causal import obedient_dag
+from graphoid.analysis.pipelines.evidence import faint_links, measured, undirected_assessment
+from graphoid.analysis.pipelines.found import Found
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lines import Links, Listing, UnmetKnowledge
 from graphoid.core.names import listed
