@@ -147,7 +147,7 @@ def test_a_settled_graph_leads_to_an_effect(data, cli):
     Path(KNOWN).write_text("a -> b -> grade\n")
     for source, options in [(TABLE, READING), (data, {"drop": READING["drop"]})]:
         result = learned(source, structure="dag", **options)
-        evidence = (replace(each, firm=each.a == "a") for each in result.evidence)
+        evidence = (replace(e, firm=True, strength=0.5 + (e.a == "a") / 4) for e in result.evidence)
         step = replace(result, evidence=tuple(evidence)).next_steps[-1]
         assert step.text == "To estimate how much a changes b"
         if source is data:
