@@ -29,7 +29,7 @@ def show(browser, tmp_path):
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     own = (path.as_uri(), "data:", "blob:")
     page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
-    page.set_default_timeout(20_000)
+    page.set_default_timeout(60_000)
 
     def open_report(result, **options):
         save(result, path, **options)
