@@ -9,6 +9,7 @@ from graphoid.tables.table import Cells
 
 _USUAL = 3.0**2  # a squared normal score that ordinary cells stay below
 _ECHO = 0.2  # of an extreme value: witnesses that predict so much of it were moved by it
+_FAR, _BEND = 3.5, 5.0  # along a curve, a witness this far out can put a cell so much farther
 _TILE = 256  # rows, which stay in the cache even if the cells lie row by row
 
 
@@ -92,13 +93,15 @@ def _judge(scale: Scale, values: Floats, suspect: Flags) -> None:
     for v in range(len(values)):
         for row in range(values.shape[1]):
             if suspect[v, row]:
-                predicted = 0.0
+                predicted, farthest = 0.0, 0.0
                 for i in range(scale.witnesses.shape[1]):
                     witness = scale.witnesses[v, i]
                     if not (suspect[witness, row] or np.isnan(values[witness, row])):
                         predicted += scale.weights[v, i] * values[witness, row]
+                        farthest = max(farthest, abs(values[witness, row]))
                 value, explained = values[v, row], scale.explained[v]
                 foreseen = (value - predicted) ** 2 < _USUAL * (1 - explained)
                 echoed = predicted / value > _ECHO and predicted**2 > _USUAL * explained
-                if not (foreseen or echoed):
+                bent = farthest > _FAR and abs(value) < _BEND * farthest
+                if not (foreseen or echoed or bent):
                     values[v, row] = np.nan
