@@ -37,7 +37,7 @@ def graphoid_with_probabilities(data):
 def flop(data, penalty=2.0, restarts=0):
     import flopsearch
 
-    matrix = flopsearch.flop(data, penalty, restarts=restarts)
+    matrix = flopsearch.flop(np.asarray(data, float), penalty, restarts=restarts)
     return lambda: pattern(matrix == 1, matrix == 2)
 
 
