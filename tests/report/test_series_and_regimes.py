@@ -2,10 +2,12 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
 import graphoid as gd
+from graphoid.diagnostics.fit import Violation
 from graphoid.report.pictures import picture
 
 FEEDBACK = gd.Dag([("a[t-1]", "b"), ("b[t-2]", "a"), ("a[t-1]", "a"), ("b", "c")])
@@ -56,3 +58,12 @@ def test_a_link_to_a_variables_own_past_opens_in_the_page(show):
     page = show(result)
     page.locator("#panel").get_by_text("X0 → X0, lag 1").click()
     assert "The effect comes 1 step later." in page.locator("#panel").inner_text()
+
+
+def test_a_violation_that_holds_a_regime_fixed_is_saved_and_shown(tmp_path):
+    result = gd.learn(gd.simulate("farm").data)
+    violation = Violation(gd.Statement("pests", "rain", "site=north"), 0.3, 0.001)
+    result = replace(result, fit=replace(result.fit, holds=False, violations=(violation,)))
+    gd.save(result, tmp_path / "result.json")
+    gd.save(gd.read_result(tmp_path / "result.json"), tmp_path / "report.html")
+    assert "site=north" in (tmp_path / "report.html").read_text()

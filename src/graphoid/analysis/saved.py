@@ -56,9 +56,6 @@ def _check_names(result: Result) -> None:
         for at, link in enumerate(getattr(result, key)):
             if link.a == link.b or not {link.a, link.b} <= result.graph.index.keys():
                 raise InputError(f"{key}[{at}] must join two of the nodes. Save the result again.")
-    for at, violation in enumerate(result.fit.violations):
-        if not set(violation.statement.variables) <= result.graph.index.keys():
-            raise InputError(f"fit.violations[{at}] must name the nodes. Save the result again.")
     for key in "data", "knowledge":
         if not isinstance(result.settings.get(key), str | None):
             raise InputError(f"settings.{key} must be a path. Save the result again.")

@@ -34,6 +34,10 @@ def page_data(result: ResultData, shown: Sequence[Link]) -> Record:
     kinds |= dict.fromkeys(graph.hidden, "hidden")
     unneeded = set(map(frozenset, result.fit.unneeded))
 
+    def drawn(names: tuple[str, ...]) -> list[int]:
+        """A violation may hold a regime fixed, which has no node."""
+        return [index[name] for name in names if name in index]
+
     def measured(evidence: Evidence) -> Record:
         x, y = axes.get(evidence.a), axes.get(evidence.b)
         return {
@@ -69,9 +73,9 @@ def page_data(result: ResultData, shown: Sequence[Link]) -> Record:
         ],
         "violations": [
             {
-                "x": [index[name] for name in each.statement.x],
-                "y": [index[name] for name in each.statement.y],
-                "given": [index[name] for name in each.statement.given],
+                "x": drawn(each.statement.x),
+                "y": drawn(each.statement.y),
+                "given": drawn(each.statement.given),
                 "serious": each.serious,
                 "sentence": sentences.violation_text(each),
                 "figure": sentences.size_text(each),
