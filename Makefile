@@ -9,7 +9,9 @@ demo: .venv/installed
 	$(BIN)/graphoid learn build/simulated-farm.csv --bootstrap 100 --output build/report.html
 	@echo "The table is simulated. The report is $(CURDIR)/build/report.html"
 
+# Compiling first saves each of the two workers from compiling every kernel itself.
 test: .venv/group-test
+	$(BIN)/graphoid compile
 	$(BIN)/pytest -q -n 2
 
 test-slow: .venv/group-test .venv/group-peers
