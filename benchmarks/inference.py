@@ -4,14 +4,12 @@ The evidence is a tenth of the variables, from a row that the network drew. Each
 thread. "First" includes the junction or bucket tree, and "again" reuses it for new evidence.
 """
 
-import os
 import statistics
 import sys
 import tempfile
 import time
 import tracemalloc
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pyagrum as gum
@@ -19,6 +17,7 @@ import pyagrum as gum
 import graphoid as gd
 from graphoid.core.network import Regression
 from graphoid.stats.simulation.sampling import random_polytree
+from workloads import NETWORKS, published
 
 QUESTIONS = 21
 
@@ -99,8 +98,8 @@ if __name__ == "__main__":
     if "polytrees" not in sys.argv:
         print(f"{'CPU ms':12}{'first':>9}{'pyAgrum':>9}{'ratio':>7}", end="")
         print(f"{'again':>9}{'pyAgrum':>9}{'ratio':>7}{'differs':>10}")
-        for file in sorted((Path(os.environ["GRAPHOID_DATA"]) / "networks").glob("*.bif*")):
-            compare(file, generator)
+        for name in sorted(NETWORKS):
+            compare(published(f"{name}.bif.gz"), generator)
     if "published" not in sys.argv:
         print(f"\n{'polytree':12}{'nodes':>9}{'first s':>9}{'again s':>9}{'peak MB':>9}")
         for kind in (False, True):

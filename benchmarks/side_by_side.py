@@ -16,7 +16,18 @@ import numpy as np
 import graphoid as gd
 from graphoid.core._runtime.kernels import compiled
 from peers import PEERS
-from workloads import CATEGORICAL, GROUPS, IMPERFECT, UNTIDY, WORKLOADS, chosen
+from workloads import (
+    CATEGORICAL,
+    GROUPS,
+    IMPERFECT,
+    MANY_LEVELS,
+    PUBLISHED,
+    SHORT,
+    UNTIDY,
+    WIDE,
+    WORKLOADS,
+    chosen,
+)
 
 PENALTIES = ["FLOP penalty 1", "FLOP penalty 3", "FLOP penalty 4", "FLOP penalty 6"]
 
@@ -33,6 +44,8 @@ RIVALS = {
     **{name: ["andrey GES", "andrey tabu", "MIIC"] for name in [*CATEGORICAL, "12-levels"]},
     "andes": ["andrey GES"],
     "pigs": ["andrey GES"],
+    **{name: ["andrey GES"] for name in MANY_LEVELS},
+    **{name: [] for name in [*WIDE, *SHORT]},
     **{name: ["FLOP", "andrey GES"] for name in [*UNTIDY, *IMPERFECT]},
     "missing": [],
     "missing-by-column": [],
@@ -78,7 +91,7 @@ def main():
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
 
-    usual = [group for group in GROUPS if group != "networks" or "GRAPHOID_DATA" in os.environ]
+    usual = [group for group in GROUPS if group not in PUBLISHED or "GRAPHOID_DATA" in os.environ]
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.seeds)
     options = {"rows": arguments.rows} if arguments.rows else {}
     saved = (

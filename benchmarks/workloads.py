@@ -1,5 +1,6 @@
 """Seeded tables with known graphs, by name."""
 
+import json
 import os
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,8 @@ from graphoid.stats.simulation.sampling import (
 )
 
 NETWORKS = "asia child insurance alarm hailfinder hepar2 win95pts andes pigs".split()  # noqa: SIM905
+MANY_LEVELS = ["water", "mildew", "barley", "pathfinder", "munin1"]
+GAUSSIAN_NETWORKS = ["magic-niab", "ecoli70", "magic-irri", "arth150"]
 DISTORTIONS = (np.exp, np.tanh, np.sinh, lambda x: x**3, lambda x: np.exp(-1.5 * x))
 
 
@@ -59,12 +62,36 @@ def of_degree(degree):
     return lambda size, rng: random_dag(size, degree, rng)
 
 
+def published(file):
+    return Path(os.environ["GRAPHOID_DATA"]) / "networks" / file
+
+
+def numbered(dag, columns):
+    label = {variable: f"X{i}" for i, variable in enumerate(dag.nodes)}
+    renamed = Dag([(label[a], label[b]) for a, b in dag.directed], label.values())
+    return renamed, np.column_stack([columns[variable] for variable in dag.nodes])
+
+
 def network(name, rng, rows=5000):
-    source = read_bif(Path(os.environ["GRAPHOID_DATA"]) / "networks" / f"{name}.bif.gz")
-    label = {variable: f"X{i}" for i, variable in enumerate(source.variables)}
-    dag = Dag([(label[a], label[b]) for a, b in source.edges], label.values())
-    drawn = forward(source, Dag(source.edges, source.variables).order, {}, rows, rng)
-    return dag, np.column_stack([drawn[variable] for variable in source.variables])
+    source = read_bif(published(f"{name}.bif.gz"))
+    dag = Dag(source.edges, source.variables)
+    return numbered(dag, forward(source, dag.order, {}, rows, rng))
+
+
+def gaussian_network(name, rng, rows=2000):
+    """A published linear network, in its own units."""
+    source = json.loads(published(f"{name}.json").read_text())
+    dag, drawn = Dag(map(tuple, source["arcs"]), source["nodes"]), {"(Intercept)": 1.0}
+    for variable in dag.order:
+        equation = source["cpds"][variable]
+        mean = sum(weight * drawn[term] for term, (weight,) in equation["coefficients"].items())
+        drawn[variable] = rng.normal(mean, np.sqrt(equation["variance"]), rows)
+    return numbered(dag, drawn)
+
+
+def categories(size, rng, rows=2000):
+    dag, data = equations(of_degree(2), size, rng, rows, categorical=1)
+    return dag, data.astype(int)
 
 
 def many_levels(rng, rows=5000, size=30, levels=12):
@@ -112,8 +139,10 @@ GAUSSIAN = {
     "tree-100": partial(equations, random_polytree, 100),
     "tree-1000": partial(equations, random_polytree, 1000),
     "tree-5000": partial(equations, random_polytree, 5000),
+    "30/4": partial(equations, of_degree(4), 30),
     "50/4": partial(equations, of_degree(4), 50),
     "50/8": partial(equations, of_degree(8), 50),
+    "100/4": partial(equations, of_degree(4), 100),
     "200/4": partial(equations, of_degree(4), 200),
     "1000/4": partial(equations, of_degree(4), 1000),
     "tall": partial(equations, of_degree(4), 50, rows=1_000_000),
@@ -144,9 +173,30 @@ IMPERFECT = {
     "measurement-noise": partial(imperfect, noise=0.3),
     "all-imperfections": partial(imperfect, faint=0.035, noise=0.3, rough=True),
 }
-GROUPS = {"gaussian": GAUSSIAN, "networks": CATEGORICAL, "families": FAMILIES, "untidy": UNTIDY}
-GROUPS |= {"imperfect": IMPERFECT}
-WORKLOADS = GAUSSIAN | CATEGORICAL | FAMILIES | UNTIDY | IMPERFECT
+WIDE_KINDS = {
+    "clean": partial(equations, of_degree(2)),
+    "missing": partial(equations, of_degree(2), spoil=holes),
+    "mixed": partial(equations, of_degree(2), categorical=1 / 3),
+    "categories": categories,
+}
+WIDE = {
+    f"{kind}-{size}": partial(table, size, rows=5000)
+    for kind, table in WIDE_KINDS.items()
+    for size in (200, 2000)
+}
+SHORT = {
+    f"short-{kind}-{size}": partial(WIDE_KINDS[kind], size, rows=100)
+    for kind in ("clean", "categories")
+    for size in (1000, 10_000)
+}
+PUBLISHED = {
+    "networks": CATEGORICAL,
+    "many-levels": {name: partial(network, name) for name in MANY_LEVELS},
+    "gaussian-networks": {name: partial(gaussian_network, name) for name in GAUSSIAN_NETWORKS},
+}
+GROUPS = {"gaussian": GAUSSIAN, **PUBLISHED, "families": FAMILIES, "untidy": UNTIDY}
+GROUPS |= {"imperfect": IMPERFECT, "wide": WIDE, "short": SHORT}
+WORKLOADS = {name: table for group in GROUPS.values() for name, table in group.items()}
 
 
 def chosen(words):
