@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 import graphoid as gd
+from graphoid.diagnostics.row_screen import RowScreen
 from graphoid.discovery.search.chow_liu import chow_liu_forest, orient_forest
 from graphoid.discovery.search.order_search import OrderSearch
 from graphoid.discovery.search.ordering import NO_RULES
@@ -93,6 +94,43 @@ def test_the_g_tests_freedom_is_its_mean_under_shuffling():
     expected = np.outer(*margins) / 400
     mean = 2 * (shuffled * np.log(shuffled.clip(1) / expected)).sum(axis=(1, 2)).mean()
     assert freedom == pytest.approx(mean, rel=0.01)
+
+
+def test_many_g_tests_at_once_agree_with_each_by_itself():
+    rng = np.random.default_rng(0)
+    cells = rng.integers(rng.integers(3, 9, 12), size=(600, 12)) * 1.0
+    cells[:, ::3][rng.random((600, 4)) < 0.01] = np.nan
+    sample = statistics(cells)
+    assert not sample.dataset.amounts
+    for child, *given in ([0], [5, 1], [3, 7, 2]):
+        others = np.delete(np.arange(12), [child, *given])[:, None]
+        singly = [g_squared(sample, child, given, other[None])[0] for other in others]
+        np.testing.assert_allclose(g_squared(sample, child, given, others), singly)
+
+
+def test_a_test_does_not_depend_on_the_tests_before_it():
+    _, table = random_table(4, size=6, degree=3, rows=400, categorical=0.3, noise="exponential")
+    table = table.astype(float)
+    table.iloc[::7, 0] = table.iloc[::5, 3] = np.nan
+    sample = statistics(table)
+    shared = CITest(sample)
+    for a, b, *given in permutations(range(6), 4):
+        if a < b:
+            for form in "linear", "curved", "interaction":
+                alone = CITest(sample).test([a], [b], given, form)
+                assert shared.test([a], [b], given, form) == pytest.approx(alone)
+
+
+def test_the_screen_measures_each_product_as_a_correlation_would():
+    _, table = random_table(5, size=25, degree=2, rows=500, categorical=0.3)
+    screen = RowScreen(statistics(table), dict.fromkeys(range(25), 0))
+    residuals = np.random.default_rng(0).normal(size=(3, 500)).astype(np.float32)
+    first, second, sizes = screen._product_sizes(residuals)
+    bounded = screen.columns.clip(-3, 3)
+    correlations = np.corrcoef(residuals, bounded[first] * bounded[second])[:3, 3:]
+    assert list(zip(first, second, strict=True)) == list(combinations(range(25), 2))
+    expected = 500 * correlations**2 * residuals.var(axis=1)[:, None]
+    np.testing.assert_allclose(sizes, expected, atol=1e-3)
 
 
 def test_em_reaches_the_closed_form_for_one_incomplete_column():

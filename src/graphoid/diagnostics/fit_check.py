@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtri
 
+from graphoid.core._runtime.kernels import Floats
 from graphoid.core._runtime.progress import announce
 from graphoid.core._runtime.threads import thread_map
 from graphoid.core.statement import Statement
@@ -37,7 +38,7 @@ from graphoid.stats.sufficient.statistics import Statistics
 # Of the chance of error. A contingency table shows lines and curves at once, and has both shares.
 _SHARES: dict[Form, float] = {"linear": 0.7, "categorical": 0.9, "curved": 0.2, "interaction": 0.1}
 _GLARING = 60.0  # a χ² that needs no careful test to be worth a term
-_BLOCK = 128  # claims screened together
+_BLOCK, _WAVE = 128, 1024  # claims screened together, and between two reports of progress
 _TESTED_ROWS, _FEWEST_TESTS, _MOST_TESTS = 2_000_000, 60, 1000  # bound the careful tests' time
 _NEAR, _MOST_NEGLIGIBLE = 0.7, 10  # of leads far under the tolerance, a few are enough to show
 _EFFECTIVE, _FEWEST_ROWS = 6, 2000  # times the effective rows: enough to confirm what is serious
@@ -89,7 +90,8 @@ def examine_claims(
         leads = [lead for lead in leads if lead.effect >= _NEAR * tolerance] + small[
             :_MOST_NEGLIGIBLE
         ]
-        test = CITest(statistics, max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.rows / dispersion)))
+        enough = max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.rows / dispersion))
+        test = CITest(statistics, max(1, dataset.values.shape[1] // enough))
 
     confirmed, violations, smallest, cut = [], dict[frozenset[int], Violation](), 1.0, False
     for lead, found, form in _tested(test, leads, LEVEL / corrections["linear"]):
@@ -157,41 +159,50 @@ def _screen(
         form: float(chdtri(1, min(0.5 / factor, 0.2))) for form, factor in corrections.items()
     }
 
-    def block(some: Sequence[Claim]) -> tuple[list[Lead], list[Lead]]:
+    pool = set(rows.pool.tolist() if rows else ())
+
+    def block(some: Sequence[Claim]) -> tuple[list[Lead], list[Lead], list[Floats]]:
+        """Its leads and bends, and the residuals of its claims that are in the pool."""
         masks = np.array([claim.others for claim in some])
-        leads, bends = summary_leads(statistics, some, masks, floors["linear"]), list[Lead]()
+        leads = summary_leads(statistics, some, masks, floors["linear"])
         for claim, mask in zip(some, masks, strict=True):
             claim.others[:] = mask
-        if rows:
-            residuals = rows.residuals(some)
-            found = [rows.interaction_leads(some, masks, residuals, floors["interaction"])]
-            if rows.amounts:
-                found.append(rows.curved_leads(some, masks, residuals, floors["curved"]))
-            for more_leads, more_bends in found:
-                leads, bends = leads + more_leads, bends + more_bends
-        return leads, bends
+        pooled = sum(claim.child in pool for claim in some)
+        if not (rows and (rows.amounts or pooled)):
+            return leads, [], []
+        residuals = rows.residuals(some)
+        curves, bends = rows.curved_leads(some, masks, residuals, floors["curved"])
+        return leads + curves, bends, list(residuals[:pooled])
 
-    step = min(_BLOCK, max(16, -(-len(claims) // 2)))
-    found = thread_map(
-        block, [claims[first : first + step] for first in range(0, len(claims), step)]
-    )
-    leads = sorted(
-        (lead for some, _ in found for lead in some),
-        key=lambda lead: (-round(lead.size, 2), lead[1:]),
-    )
-    return leads, [bend for _, some in found for bend in some]
+    claims = sorted(claims, key=lambda claim: claim.child not in pool)
+    step, leads, bends = min(_BLOCK, max(16, -(-len(claims) // 2))), list[Lead](), list[Lead]()
+    for first in range(0, len(claims), _WAVE):
+        if first:
+            announce("Checking the fit", first / len(claims))
+        wave = claims[first : first + _WAVE]
+        found = thread_map(block, [wave[at : at + step] for at in range(0, len(wave), step)])
+        if rows and (residuals := [row for *_, some in found for row in some]):
+            pooled = wave[: len(residuals)]
+            found.append((*rows.interaction_leads(pooled, residuals, floors["interaction"]), []))
+        leads += (lead for some, _, _ in found for lead in some)
+        bends += (bend for _, some, _ in found for bend in some)
+    return sorted(leads, key=lambda lead: (-round(lead.size, 2), lead[1:])), bends
 
 
 def _tested(
     test: CITest, leads: Sequence[Lead], level: float
 ) -> Iterator[tuple[Lead, Outcome, Form]]:
     """Test the leads in turn, as many as the number of rows makes affordable."""
-    dataset = test.statistics.dataset
+    dataset, known = test.statistics.dataset, test.statistics.outcomes
     rows = max(dataset.values.shape[1], 1)
     queue = islice(leads, int(np.clip(_TESTED_ROWS // rows, _FEWEST_TESTS, _MOST_TESTS)))
 
     def outcome(lead: Lead) -> Outcome | None:
-        return test.test([lead.child], lead.others, lead.given, lead.form)
+        key = lead.child, lead.others, lead.given, lead.form, test.stride
+        if key not in known:
+            known[key] = test.test([lead.child], lead.others, lead.given, lead.form)
+        found: Outcome | None = known[key]
+        return found
 
     barren = 0
     while barren < _BARREN and (batch := list(islice(queue, _BATCH))):

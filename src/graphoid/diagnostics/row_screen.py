@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from math import ceil
 
 import numpy as np
 
 from graphoid.core._runtime.kernels import Flags, Floats, Ints, flattened, kernel
+from graphoid.core._runtime.threads import thread_map
 from graphoid.diagnostics.claims import Claim
 from graphoid.diagnostics.leads import LEADS, Lead, leads_from
 from graphoid.stats.dataset import Dataset
@@ -18,6 +20,8 @@ _POOL = 64  # interactions are sought among all triples of this many variables, 
 _ROWS, _CELLS = 4096, 200_000  # enough to see a curve that could change an edge
 _LEVELS = 6  # of a category, which stand for it here
 _SPREAD = 20.0  # the χ² from which two variables' sizes go together
+_PRODUCTS = 200  # about so many are formed at once, and stay in the cache
+_CONSTANT = 1e-4  # a product with less variance is a constant, but for rounding
 
 
 @kernel
@@ -124,6 +128,8 @@ class RowScreen:
         self, claims: Sequence[Claim], masks: Flags, residuals: Floats, floor: float
     ) -> tuple[list[Lead], list[Lead]]:
         """The curves in variables that should be irrelevant, and then those in the given ones."""
+        if not self.amounts:
+            return [], []
         sizes = np.zeros(masks.shape, np.float32)
         found = sum((residuals @ curve.T) ** 2 for curve in self.curves) / residuals.shape[1]
         sizes[:, : self.amounts] = found
@@ -136,29 +142,29 @@ class RowScreen:
         return list(leads_from(sizes * masks, floor, claims, "curved", residuals.shape[1])), bends
 
     def interaction_leads(
-        self, claims: Sequence[Claim], masks: Flags, residuals: Floats, floor: float
+        self, claims: Sequence[Claim], residuals: Sequence[Floats], floor: float
     ) -> tuple[list[Lead], list[Lead]]:
-        """The products with a variable that should be irrelevant, then those of two given ones."""
-        inside = np.flatnonzero(np.isin([claim.child for claim in claims], self.pool))
-        if not len(inside) or len(self.pool) < 3:
+        """The products with a variable that should be irrelevant, then those of two given ones.
+
+        The claims' children are in the pool.
+        """
+        if len(self.pool) < 3:
             return [], []
-        first, second, products = self._products
-        sizes = (residuals[inside, :: self._stride] @ products.T) ** 2 / products.shape[1]
+        thinned = np.array([row[:: self._stride] for row in residuals])
+        (first, second, sizes), rows = self._product_sizes(thinned), thinned.shape[1]
         leads, bends = [], []
-        for row, found in zip(inside.tolist(), sizes, strict=True):
-            child, given, _ = claims[row]
+        for row in np.flatnonzero(sizes.max(axis=1) > floor).tolist():
+            (child, given, others), found = claims[row], sizes[row]
             pairs = np.flatnonzero(found > floor)
             count = 0
             for pair in pairs[np.argsort(-found[pairs], kind="stable")].tolist():
                 two, size = (int(first[pair]), int(second[pair])), float(found[pair])
-                fixed, free = [v for v in two if v in given], tuple(v for v in two if masks[row, v])
+                fixed, free = [v for v in two if v in given], tuple(v for v in two if others[v])
                 if len(fixed) == 2 and size > 2 * floor:
-                    bends.append(
-                        Lead(size, child, two, tuple(given), "interaction", products.shape[1])
-                    )
+                    bends.append(Lead(size, child, two, tuple(given), "interaction", rows))
                 elif free and len(fixed) + len(free) == 2 and count < LEADS:
                     order = (*fixed, *(v for v in given if v not in fixed))
-                    leads.append(Lead(size, child, free, order, "interaction", products.shape[1]))
+                    leads.append(Lead(size, child, free, order, "interaction", rows))
                     count += 1
         return leads, bends
 
@@ -166,16 +172,30 @@ class RowScreen:
     def _stride(self) -> int:
         return ceil(int(self.columns.shape[1]) / max(2000, 2_000_000 / len(self.pool) ** 2))
 
-    @cached_property
-    def _products(self) -> tuple[Ints, Ints, Floats]:
+    def _product_sizes(self, residuals: Floats) -> tuple[Ints, Ints, Floats]:
+        """The pool's pairs, and the χ² of each residual with each pair's standardised product."""
         bounded = self.columns[self.pool, :: self._stride].clip(-3, 3)
-        first, second = np.triu_indices(len(self.pool), 1)
-        products = np.empty((len(first), bounded.shape[1]), np.float32)
-        for i, start in enumerate(np.searchsorted(first, np.arange(len(bounded) - 1))):
-            np.multiply(
-                bounded[i], bounded[i + 1 :], out=products[start : start + len(bounded) - 1 - i]
-            )
-        return self.pool[first], self.pool[second], standard_rows(products)
+        size, count = bounded.shape
+        first, second = np.nonzero(~np.tri(size, dtype=bool))
+        starts = np.searchsorted(first, np.arange(size)).tolist()
+        centred = residuals - residuals.mean(axis=1, keepdims=True)
+        shared = np.empty((len(first), len(residuals)), np.float32)
+
+        def multiply(span: tuple[int, int]) -> None:
+            low, high = starts[span[0]], starts[span[1]]
+            products = np.empty((high - low, count), np.float32)
+            for i in range(*span):
+                out = products[starts[i] - low : starts[i + 1] - low]
+                np.multiply(bounded[i], bounded[i + 1 :], out=out)
+            np.matmul(products, centred.T, out=shared[low:high])
+
+        cuts = np.searchsorted(starts, range(0, len(first), _PRODUCTS)).tolist()
+        thread_map(multiply, pairwise([*cuts, size - 1]))
+        squares = bounded * bounded
+        spreads = (squares @ squares.T - (bounded @ bounded.T) ** 2 / count)[first, second]
+        shared *= shared
+        shared /= np.where(spreads > _CONSTANT * count, spreads, np.inf)[:, None]
+        return self.pool[first], self.pool[second], shared.T
 
 
 def is_straight_backward(dataset: Dataset, bend: Lead, parent: int) -> bool:

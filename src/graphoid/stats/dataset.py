@@ -1,5 +1,6 @@
 """A table's cleaned columns: what every statistic is computed from."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from graphoid.stats.preprocess.scale_choice import choose_scales, normal_within
 from graphoid.tables.table import Cells, Column, Covariance, Inflation, Table
 
 _SHAPE_DIGITS = 6  # of a column's shape, since the later ones depend on its units
+_TILE_CELLS = 60_000  # stay in the cache
 _FEWEST_ROWS = 100  # that dependent rows count as for the table as a whole. Each pair has its own.
 
 
@@ -81,6 +83,14 @@ class Dataset:
         return int(np.count_nonzero(self.levels == 0))
 
     @cached_property
+    def missing_shares(self) -> Floats:
+        """The share of each variable's ``values`` that is missing."""
+        holed, shares = np.isnan(self.values.sum(axis=1)), np.zeros(self.size)
+        if holed.any():
+            shares[holed] = np.isnan(self.values[holed]).mean(axis=1)
+        return shares
+
+    @cached_property
     def index(self) -> Mapping[str, int]:
         """Each variable's number."""
         return {name: v for v, name in enumerate(self.names)}
@@ -120,12 +130,8 @@ def dataset_of(source: Table | Covariance, names: Collection[str]) -> Dataset:
         return _of_matrix(source, names)
     position = {column.name: i for i, column in enumerate(source.columns)}
     chosen = np.array([position[name] for name in sorted(names)], np.int64)
-    levels, shapes = np.array([len(c.levels) for c in source.columns]), np.empty(len(chosen))
-    _shapes(source.sample, chosen, shapes)
-    keys = [shapes.round(_SHAPE_DIGITS), levels[chosen]]
-    if len(set(zip(*keys, strict=True))) < len(chosen):
-        keys.insert(0, _agreements(source.sample, chosen).round(_SHAPE_DIGITS))
-    chosen = chosen[np.lexsort(keys)]
+    levels = np.array([len(c.levels) for c in source.columns])
+    chosen = chosen[_by_shape(source.sample, chosen, levels[chosen])]
     names = [source.columns[i].name for i in chosen]
     scales = choose_scales(source.sample, chosen, levels[chosen] == 0, np.isin(names, source.kept))
     scale = scales.raw if source.scaled else scales.best
@@ -146,34 +152,44 @@ def dataset_of(source: Table | Covariance, names: Collection[str]) -> Dataset:
     )
 
 
+def _by_shape(cells: Cells, chosen: Ints, levels: Ints) -> Ints:
+    """An order by levels, and then by how far the mean lies from the middle of the range.
+
+    No unit changes that. Columns of one shape, such as tertiles, go by how they agree with all.
+    """
+    low, mean, high = summary = np.empty((3, len(chosen)))
+    _ranges(cells, chosen, summary)
+    spans = np.where(high > low, high - low, 1)
+    shapes = (np.abs((mean - low) / spans - 0.5) * (high > low)).round(_SHAPE_DIGITS)
+    kinds, agreements = list(zip(shapes.tolist(), levels.tolist(), strict=True)), 0 * shapes
+    if len(counts := Counter(kinds)) < len(kinds):
+
+        def centred(some: Ints) -> Floats:
+            values: Floats = cells.T[chosen[some]]
+            values -= mean[some, None]
+            values /= spans[some, None]
+            np.copyto(values, 0, where=np.isnan(values))
+            return values
+
+        def tiles(some: Ints) -> list[Ints]:
+            return np.array_split(some, 1 + len(some) * len(cells) // _TILE_CELLS)
+
+        total = sum(centred(some).sum(axis=0) for some in tiles(np.arange(len(chosen))))
+        for some in tiles(np.flatnonzero([counts[kind] > 1 for kind in kinds])):
+            agreements[some] = centred(some) @ total
+    return np.lexsort([agreements.round(_SHAPE_DIGITS), shapes, levels])
+
+
 @lean_kernel
-def _shapes(cells: Cells, chosen: Ints, out: Floats) -> None:
-    """How far each column's mean lies from the middle of its range, which no unit changes."""
+def _ranges(cells: Cells, chosen: Ints, out: Floats) -> None:
+    """Write each column's least value, mean and largest value, or zeros if it has none."""
     for v in range(len(chosen)):
         low, high, total, count = np.inf, -np.inf, 0.0, 0
         for value in cells[:, chosen[v]]:
             if value == value:
-                low, high, total, count = (
-                    min(low, value),
-                    max(high, value),
-                    total + value,
-                    count + 1,
-                )
-        out[v] = abs((total / count - low) / (high - low) - 0.5) if high > low else 0.0
-
-
-def _agreements(cells: Cells, chosen: Ints) -> Floats:
-    """How each column goes with all the others, to tell apart those of one shape, as tertiles."""
-
-    def centred(column: int) -> Floats:
-        values = cells[:, column].astype(float)
-        seen = ~np.isnan(values)
-        if not seen.any():
-            return np.zeros(len(values))
-        return np.where(seen, values - values[seen].mean(), 0) / (np.ptp(values[seen]) or 1)
-
-    total = sum(map(centred, chosen), np.zeros(len(cells)))
-    return np.array([centred(column) @ total for column in chosen])
+                low, high = min(low, value), max(high, value)
+                total, count = total + value, count + 1
+        out[0, v], out[1, v], out[2, v] = (low, total / count, high) if count else (0.0, 0.0, 0.0)
 
 
 def _of_matrix(source: Covariance, names: Collection[str]) -> Dataset:

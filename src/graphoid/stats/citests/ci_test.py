@@ -1,7 +1,7 @@
 """The careful test of one independence. Its kind follows from the variables in the question."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from operator import itemgetter
 
@@ -11,9 +11,9 @@ from graphoid.stats.citests.count_tests import g_tests
 from graphoid.stats.citests.deviances import FEWEST_ROWS, g_squared
 from graphoid.stats.citests.forms import Form
 from graphoid.stats.citests.outcomes import NO_DISCOUNT, Discount, Outcome, gram_test, outcome
-from graphoid.stats.citests.row_tests import RowTests
-from graphoid.stats.sufficient.columns import complete
+from graphoid.stats.citests.row_tests import Regression, RowTests
 from graphoid.stats.sufficient.counts import merged_counts
+from graphoid.stats.sufficient.moments import FEW_MISSING
 from graphoid.stats.sufficient.statistics import Statistics
 from graphoid.stats.sufficient.tabulation import new_tally
 
@@ -21,6 +21,8 @@ _MOST_JOINT = 1 << 12  # joint levels of one side, beyond which only the commone
 _COMMONEST = 160  # combinations kept of each part, so that their table has four million cells
 _MOST_PARTNERS = 6  # given variables that are tried in a product
 _DOUBTED = 0.05  # a dependence this clear on the complete rows is tested again on all rows
+_FLEXIBLE_ROWS = 200  # with fewer, normal columns are regressed on straight lines alone
+_KEPT_ROWS = 50_000  # in all the regressions that are kept for later tests, which take under 40 MB
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +32,12 @@ class CITest:
     Choosing those rows can make a dependence, so where the statistics have drawn the missing
     cells, a dependence must show with them too.
 
-    Tests of amounts thin the rows to ``enough_rows``.
+    Tests of amounts take every ``stride``-th row.
     """
 
     statistics: Statistics
-    enough_rows: int | None = None
+    stride: int = 1
+    _regressions: dict[object, Regression] = field(default_factory=dict, init=False)
 
     def is_categorical(self, variables: Sequence[int]) -> bool:
         """Whether a contingency table answers for these variables, and so for every form."""
@@ -51,12 +54,12 @@ class CITest:
             found = self._g_test(own, others, given)
         elif (rows := self._row_tests(own, others, given)) is None:
             return None
+        elif form == "interaction":
+            found = rows.interaction(given)
         else:
-            found = {"curved": rows.curved, "interaction": rows.interaction}.get(
-                form, rows.linear
-            )()
-        if found and found.p_value < _DOUBTED and self._filled:
-            return _weaker(found, self._filled.test(own, others, given, form))
+            found = rows.curved() if form == "curved" else rows.linear()
+        if found and found.p_value < _DOUBTED and (filled := self._filled_for(own, others, given)):
+            return _weaker(found, filled.test(own, others, given, form))
         return found
 
     def strongest(
@@ -74,16 +77,22 @@ class CITest:
             return None
         if best.p_value > enough / 2:
             bent = [partial(rows.curved, side) for side in (1, 0)]
-            partners = min(len(given), _MOST_PARTNERS) if len(others) == 1 else 0
-            bent += [partial(rows.interaction, partner) for partner in range(partners)]
+            partners = given[:_MOST_PARTNERS] if len(others) == 1 else ()
+            bent += [partial(rows.interaction, [partner]) for partner in partners]
             best = best._replace(p_value=min(1.0, 2 * best.p_value))
             for test in bent:
                 if best.p_value > enough and (found := test()):
                     corrected = found._replace(p_value=2 * len(bent) * found.p_value)
                     best = min(best, corrected, key=itemgetter(0))
-        if best.p_value < _DOUBTED and self._filled:
-            return _weaker(best, self._filled.strongest(own, others, given, enough))
+        if best.p_value < _DOUBTED and (filled := self._filled_for(own, others, given)):
+            return _weaker(best, filled.strongest(own, others, given, enough))
         return best
+
+    def _filled_for(self, *parts: Sequence[int]) -> "CITest | None":
+        """The test with drawn cells, unless too few rows lack these variables to bias the rest."""
+        dataset = self.statistics.dataset
+        lacking = dataset.missing_shares[[v for part in parts for v in part]].sum()
+        return self._filled if lacking > FEW_MISSING else None
 
     @cached_property
     def _filled(self) -> "CITest | None":
@@ -99,28 +108,47 @@ class CITest:
     def _row_tests(
         self, own: Sequence[int], others: Sequence[int], given: Sequence[int]
     ) -> RowTests | None:
-        dataset, used = self.statistics.dataset, [*own, *others, *given]
-        stride = max(1, dataset.values.shape[1] // self.enough_rows) if self.enough_rows else 1
-        values = complete(dataset.values[used, ::stride])
-        if values.shape[1] < FEWEST_ROWS:
+        dataset = self.statistics.dataset
+        normal = all(dataset.normal[v] for v in (*own, *others, *given))
+        holed = frozenset(v for v in (*own, *others, *given) if dataset.missing_shares[v])
+        regression = self._regression(tuple(sorted(given)), holed, normal)
+        if regression and not regression.has_all_products:
+            regression = self._regression(tuple(given), holed, normal)
+        if not regression:
             return None
-        categorical, normal = (dataset.levels[used] > 0).tolist(), bool(dataset.normal[used].all())
+        discount = partial(self._discount, own, rows=regression.count)
+        return RowTests(regression, own, others, normal, discount)
 
-        def discount(rows: Sequence[int]) -> Discount:
-            return self._discount(own, [used[row] for row in rows], values.shape[1])
-
-        return RowTests(values, categorical, len(own), len(others), normal, discount)
+    def _regression(
+        self, given: tuple[int, ...], holed: frozenset[int], normal: bool
+    ) -> Regression | None:
+        """On the rows that show the ``holed`` variables, if there are enough."""
+        dataset, kept, key = self.statistics.dataset, self._regressions, (given, holed, normal)
+        if found := kept.get(key):
+            return found
+        values = dataset.values[list(holed), :: self.stride]
+        seen = np.flatnonzero(~np.isnan(values).any(axis=0)) * self.stride
+        if len(seen) < FEWEST_ROWS:
+            return None
+        if len(kept) * len(seen) > _KEPT_ROWS:
+            kept.clear()
+        rows = seen if holed else slice(None, None, self.stride)
+        found = Regression(dataset, rows, given, not normal or len(seen) >= _FLEXIBLE_ROWS)
+        kept[key] = found
+        return found
 
     def _discount(self, own: Sequence[int], others: Sequence[int], rows: float) -> Discount:
         """That of the most inflated pair. Rows that are drawn from many lie farther apart."""
         dataset = self.statistics.dataset
         if not (inflation := dataset.inflation):
             return NO_DISCOUNT
-        pairs = np.ix_(own, others)
-        factor = 1 + (float(inflation.factors[pairs].max()) - 1) * min(1, rows / dataset.rows)
+        pairs = [(a, b) for a in own for b in others]
+        factor = 1 + (float(max(inflation.factors[p] for p in pairs)) - 1) * min(
+            1, rows / dataset.rows
+        )
         if inflation.rows is None:
             return Discount(factor, factor)
-        return Discount(factor, max(1.0, rows / float(inflation.rows[pairs].min())))
+        return Discount(factor, max(1.0, rows / float(min(inflation.rows[p] for p in pairs))))
 
     def _g_test(
         self, own: Sequence[int], others: Sequence[int], given: Sequence[int]

@@ -5,8 +5,10 @@ within each stratum. Textbook degrees of freedom are far off once cells are near
 """
 
 from math import exp, lgamma
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
 from graphoid.core._runtime.kernels import Floats, Ints, inner, kernel
 from graphoid.stats.scores.multinomial import x_log_x
@@ -15,6 +17,24 @@ from graphoid.stats.sufficient.tabulation import Tally, levels, tabulate
 
 _HARMLESS = 0.3  # G² this far under the textbook freedom is insignificant under any other
 _LARGE_MEAN = 25  # from here on, a series in the moments is exact enough
+_MOST_MEMO = 50_000  # with more rows, few margins occur twice
+_LOG_FACTORIALS = gammaln(np.arange(1, 2049))
+
+
+class _Memo(NamedTuple):
+    """The null means that the tests of one child and one set of given variables share.
+
+    ``means[starts[s] + a]`` is the sum over the child's levels for a margin of a rows in stratum s,
+    or negative until it is known. It holds for a test that has all the stratum's rows.
+    """
+
+    starts: Ints
+    means: Floats
+
+
+@inner
+def _log_factorial(n: int) -> float:
+    return float(_LOG_FACTORIALS[n]) if n < len(_LOG_FACTORIALS) else lgamma(n + 1)
 
 
 @inner
@@ -27,10 +47,9 @@ def _mean_x_log_x(a: int, b: int, n: int) -> float:
         correction = variance / (2 * mean) - third / (6 * mean**2) + variance**2 / (4 * mean**3)
         return float(mean * np.log(mean) + correction)
     k = max(0, a + b - n)
-    top = lgamma(a + 1) + lgamma(b + 1) + lgamma(n - a + 1) + lgamma(n - b + 1) - lgamma(n + 1)
-    chance = exp(
-        top - lgamma(k + 1) - lgamma(a - k + 1) - lgamma(b - k + 1) - lgamma(n - a - b + k + 1)
-    )
+    top = _log_factorial(a) + _log_factorial(b) + _log_factorial(n - a) + _log_factorial(n - b)
+    below = _log_factorial(k) + _log_factorial(a - k) + _log_factorial(b - k)
+    chance = exp(top - _log_factorial(n) - below - _log_factorial(n - a - b + k))
     total = 0.0
     while k <= min(a, b) and (k <= mean or chance > 1e-9):
         total += chance * x_log_x(k)
@@ -40,12 +59,29 @@ def _mean_x_log_x(a: int, b: int, n: int) -> float:
 
 
 @inner
-def _g_squared(table: Ints, across: Ints, down: Ints, exact: bool) -> tuple[float, float, int]:
+def _mean_of_line(a: int, down: Ints, n: int, memo: _Memo, stratum: int) -> float:
+    """The null mean of k log k, summed over a line of cells whose margin is a."""
+    shared = len(memo.means) > 0 and memo.starts[stratum + 1] - memo.starts[stratum] == n
+    if shared and memo.means[memo.starts[stratum] + a] >= 0:
+        return float(memo.means[memo.starts[stratum] + a])
+    total = 0.0
+    for j in range(len(down)):
+        if down[j] > 1:
+            total += _mean_x_log_x(a, down[j], n)
+    if shared:
+        memo.means[memo.starts[stratum] + a] = total
+    return total
+
+
+@inner
+def _g_squared(
+    table: Ints, across: Ints, down: Ints, exact: bool, memo: _Memo
+) -> tuple[float, float, int]:
     """G², its null mean (or the textbook degrees of freedom), and the rows, over all strata."""
     width, height = len(down), len(across)
     statistic, freedom, rows = 0.0, 0.0, 0
-    for first in range(0, len(table), width * height):
-        n, cells = 0, 0.0
+    for stratum in range(len(table) // (width * height)):
+        first, n, cells = stratum * width * height, 0, 0.0
         for j in range(width):
             down[j] = 0
         for i in range(height):
@@ -67,9 +103,8 @@ def _g_squared(table: Ints, across: Ints, down: Ints, exact: bool) -> tuple[floa
             if exact:
                 freedom -= 2 * margins
                 for a in across:
-                    for b in down:
-                        if a > 1 and b > 1:
-                            freedom += 2 * _mean_x_log_x(a, b, n)
+                    if a > 1:
+                        freedom += 2 * _mean_of_line(a, down, n, memo, stratum)
             else:
                 freedom += (filled_across - 1) * (filled_down - 1)
     return statistic, freedom, rows
@@ -90,16 +125,32 @@ def g_tests(
     for i in range(k):
         variables[i] = given[i]
         strata *= levels(summary, given[i])
-    down = np.empty(width, np.int64)
+    heights, tallest = np.empty(len(others), np.int64), 1
     for row in range(len(others)):
-        height = 1
+        heights[row] = 1
+        for i in range(others.shape[1]):
+            heights[row] *= levels(summary, others[row, i])
+        tallest = max(tallest, heights[row])
+    cells, margins = np.empty(strata * tallest * width, np.int32), np.empty(tallest, np.int64)
+    down, starts = np.empty(width, np.int64), np.empty(strata + 1, np.int64)
+    remembers = len(others) > 1 and summary.rows <= _MOST_MEMO
+    if remembers:
+        tabulate(summary, tally, variables[:k], child, cells[: strata * width])
+        starts[0] = 0
+        for stratum in range(strata):
+            starts[stratum + 1] = starts[stratum]
+            for j in range(width):
+                starts[stratum + 1] += cells[stratum * width + j]
+    memo = _Memo(starts, np.empty(starts[strata] + 1 if remembers else 0))
+    for i in range(len(memo.means)):
+        memo.means[i] = -1.0
+    for row in range(len(others)):
         for i in range(others.shape[1]):
             variables[k + i] = others[row, i]
-            height *= levels(summary, others[row, i])
-        table, across = np.empty(strata * height * width, np.int32), np.empty(height, np.int64)
+        table, across = cells[: strata * heights[row] * width], margins[: heights[row]]
         tabulate(summary, tally, variables, child, table)
         for exact in (False, True):
-            statistic, freedom, rows = _g_squared(table, across, down, exact)
+            statistic, freedom, rows = _g_squared(table, across, down, exact, memo)
             if statistic <= max(threshold, _HARMLESS * freedom):
                 break
         results[row, 0], results[row, 1], results[row, 2] = statistic, freedom, rows

@@ -50,12 +50,13 @@ class Deviances(NamedTuple):
 
     def sizes(self, floor: float = 0.0) -> Floats:
         """The statistics on the scale of one degree of freedom. Those under ``floor`` may be 0."""
-        sizes = self.statistic * (self.freedom > 0)
-        if len(wide := np.flatnonzero(self.freedom > 1)):
-            statistic, freedom = sizes[wide], self.freedom[wide]
-            large, sizes[wide] = statistic > np.maximum(floor, freedom * (floor > 0)), 0.0
-            statistic, freedom = statistic[large], freedom[large]
-            sizes[wide[large]] = np.minimum(chdtri(1, chdtrc(freedom, statistic)), statistic)
+        sizes = self.statistic * ((self.freedom > 0) & (self.freedom <= 1))
+        wide = np.flatnonzero((self.statistic > floor) & (self.freedom > 1))
+        statistic, freedom = self.statistic[wide], self.freedom[wide]
+        # More degrees of freedom raise an upper quantile of a χ² by at least as much.
+        large = statistic > (floor + freedom - 1) * (floor > 1)
+        wide, statistic, freedom = wide[large], statistic[large], freedom[large]
+        sizes[wide] = np.minimum(chdtri(1, chdtrc(freedom, statistic)), statistic)
         return sizes
 
 

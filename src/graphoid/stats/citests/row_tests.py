@@ -7,17 +7,27 @@ a sandwich variance too, which heavy tails and unequal spread do not fool.
 
 from collections.abc import Callable, Sequence
 from itertools import combinations
+from math import log1p
 
 import numpy as np
 from scipy.special import chdtrc
 
-from graphoid.core._runtime.kernels import Floats
+from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.stats.citests.outcomes import Discount, Outcome, outcome
+from graphoid.stats.dataset import Dataset
 from graphoid.stats.sufficient.columns import unit_rows
-from graphoid.stats.sufficient.terms import Terms, indicated_levels, products, spline, spline_knots
+from graphoid.stats.sufficient.terms import (
+    indicated_levels,
+    indicators,
+    products,
+    spline,
+    spline_knots,
+)
 
 _MOST_CONTROLS = 90  # optional columns in the regression on the given variables
 _MOST_PRODUCTS = 150  # beyond this many degrees of freedom a sandwich variance is too noisy
+_NOTHING = 1e-8  # of a variable's variance: less is left only by rounding
+_ALL = 1 - 1e-15  # a share of variance whose deviance is still finite
 
 
 def _whitener(gram: Floats, floor: float) -> Floats:
@@ -28,64 +38,104 @@ def _whitener(gram: Floats, floor: float) -> Floats:
     return whitener
 
 
-def _controls(values: Floats, terms: Terms, given: Sequence[int], flexible: bool) -> Floats:
-    """Functions of the given variables: a constant, their own blocks, curves and products."""
-    own = [terms.own(values, v) for v in given]
-    blocks = [np.ones((1, values.shape[1])), *own]
-    if flexible:
-        room = min(_MOST_CONTROLS, values.shape[1] // 10)
-        curved = [values[v] for v in given if v not in terms.levels]
-        if curved and (each := min(8, 2 * room // (3 * len(curved)))):
-            blocks += [spline(row, spline_knots(row, each - 1)) for row in curved]
-            room -= each * len(curved)
-        for one, other in combinations(own, 2):
-            if (room := room - len(block := products(one, other))) < 0:
-                break
-            blocks.append(block)
-    return np.vstack(blocks)
+def _orthonormal(rows: Floats) -> Floats:
+    if len(rows) != 1:
+        return _whitener(rows @ rows.T, _NOTHING) @ rows
+    square = float(rows[0] @ rows[0])
+    return rows * square**-0.5 if square > _NOTHING else rows[:0]
+
+
+def _stacked(blocks: Sequence[Floats]) -> Floats:
+    return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+
+
+class Regression:
+    """On a constant and the given variables, and if ``flexible`` on their curves and products.
+
+    ``rows`` picks rows of the dataset that show every variable in question. Many tests share one.
+    """
+
+    def __init__(
+        self, dataset: Dataset, rows: slice | Ints, given: Sequence[int], flexible: bool
+    ) -> None:
+        self.dataset, self._rows = dataset, rows
+        self.count = count = len(dataset.values[0][rows])
+        self.has_all_products = True  # if not, the first of the given variables have theirs
+        own = [self.block([v]) for v in given]
+        blocks = [np.ones((1, count)), *own]
+        if flexible:
+            room = min(_MOST_CONTROLS, count // 10)
+            curved = [block[0] for v, block in zip(given, own, strict=True) if v < dataset.amounts]
+            if curved and (each := min(8, 2 * room // (3 * len(curved)))):
+                blocks += [spline(row, spline_knots(row, each - 1)) for row in curved]
+                room -= each * len(curved)
+            for one, other in combinations(own, 2):
+                if (room := room - len(block := products(one, other))) < 0:
+                    self.has_all_products = False
+                    break
+                blocks.append(block)
+        self._controls = _stacked(blocks)
+        gram = self._controls @ self._controls.T
+        lengths = np.maximum(np.sqrt(gram.diagonal()), 1e-9)
+        self._whitener = _whitener(gram / lengths / lengths[:, None], 1e-9) / lengths
+        self.rank = len(self._whitener)
+
+    def block(self, variables: Sequence[int]) -> Floats:
+        """A new array with the variables themselves, a category as its indicators."""
+        blocks = []
+        for v in variables:
+            row = self.dataset.values[v][self._rows]
+            is_amount = v < self.dataset.amounts
+            blocks.append(row[None] if is_amount else indicators(row, indicated_levels(row)))
+        return np.concatenate(blocks)
+
+    def left(self, rows: Floats) -> Floats:
+        """What the regression leaves of some rows."""
+        slopes = rows @ self._controls.T @ self._whitener.T @ self._whitener
+        left: Floats = rows - np.dot(slopes, self._controls)
+        return left
 
 
 def _sandwich_p_value(one: Floats, other: Floats, inflation: float) -> float:
     """No variance is taken to be under that of independence, as that of an empty cell would be."""
-    terms = (one[:, None] * other[None]).reshape(-1, one.shape[1])
-    variances, directions = np.linalg.eigh(terms @ terms.T)
-    statistic = (terms.sum(axis=1) @ directions) ** 2 @ (1 / variances.clip(1 / one.shape[1]))
+    terms, least = (one[:, None] * other[None]).reshape(-1, one.shape[1]), 1 / one.shape[1]
+    if len(terms) == 1:
+        statistic = terms.sum() ** 2 / max(terms[0] @ terms[0], least)
+    else:
+        variances, directions = np.linalg.eigh(terms @ terms.T)
+        statistic = (terms.sum(axis=1) @ directions) ** 2 @ (1 / np.maximum(variances, least))
     return float(chdtrc(len(terms), statistic / inflation))
 
 
-class RowTests:
-    """Tests of the first ``own`` rows of ``values`` against the next ``others``, given the rest.
+def _log_unshared(correlations: Floats) -> float:
+    """The log of Wilks's lambda, from the correlations of two sets of orthonormal rows."""
+    if min(correlations.shape) == 1:
+        return log1p(-min(float(np.vdot(correlations, correlations)), _ALL))
+    shared = np.linalg.svd(correlations, compute_uv=False) ** 2
+    return float(np.log1p(-np.minimum(shared, _ALL)).sum())
 
-    They share one regression on the given variables. ``values`` has no missing cell. A test
-    returns None if the rows say nothing. ``discount`` takes the rows that a test sets against the
-    first side.
+
+class RowTests:
+    """Tests of ``own`` against ``others``, given the variables of a regression.
+
+    A test returns None if the rows say nothing. ``discount`` takes the variables that a test sets
+    against ``own``.
     """
 
     def __init__(
         self,
-        values: Floats,
-        categorical: Sequence[bool],
-        own: int,
-        others: int,
+        regression: Regression,
+        own: Sequence[int],
+        others: Sequence[int],
         normal: bool,
         discount: Callable[[Sequence[int]], Discount],
     ) -> None:
-        self._discount = discount
-        levels = {v: indicated_levels(values[v]) for v in np.flatnonzero(categorical).tolist()}
-        self._values, self._terms, self._normal = values, Terms(len(values), levels), normal
-        self._sides, self._given = (range(own), range(own, own + others)), own + others
+        self._regression, self._sides = regression, (own, others)
+        self._normal, self._discount = normal, discount
         # Clipping keeps a few extreme rows from swamping the sandwich variance.
-        self._clipped = [not normal and levels.keys().isdisjoint(side) for side in self._sides]
-        flexible = not normal or values.shape[1] >= 200
-        self._controls = _controls(values, self._terms, range(self._given, len(values)), flexible)
-        gram = self._controls @ self._controls.T
-        lengths = np.sqrt(gram.diagonal()).clip(1e-9)
-        self._whitener = _whitener(gram / lengths / lengths[:, None], 1e-9) / lengths
-        first, second = self._own(0), self._own(1)
-        self._unexplained = np.split(
-            self._left(unit_rows(np.vstack([first, second]))), [len(first)]
-        )
+        self._clipped = [not normal and max(s) < regression.dataset.amounts for s in self._sides]
         # Not cached properties, whose one lock in Python 3.11 makes all threads' tests take turns.
+        self._residuals: dict[int, Floats] = {}
         self._spans: dict[int, Floats] = {}
         self._main: tuple[Floats, Floats] | None = None
 
@@ -95,68 +145,63 @@ class RowTests:
 
     def curved(self, side: int = 1) -> Outcome | None:
         """Whether the squares and cubes of one side, with the side itself, bear on the other."""
-        amounts = [v for v in self._sides[side] if v not in self._terms.levels]
-        bounded = self._values[amounts].clip(-3, 3)
-        rows = unit_rows(
-            np.vstack([self._own(side), square := bounded * bounded, square * bounded])
-        )
-        return self._tested(self._straight(1 - side), self._spanned(self._left(rows), side))
+        regression, variables = self._regression, self._sides[side]
+        blocks = [regression.block(variables)]
+        if amounts := [v for v in variables if v < regression.dataset.amounts]:
+            bounded = regression.block(amounts).clip(-3, 3)
+            blocks += [square := bounded * bounded, square * bounded]
+        left = regression.left(unit_rows(_stacked(blocks)))
+        return self._tested(self._straight(1 - side), self._spanned(left, side))
 
-    def interaction(self, partner: int = 0) -> Outcome | None:
+    def interaction(self, partners: Sequence[int]) -> Outcome | None:
         """Whether the product of the two others matters, or of the one other and a given one."""
-        first, second, *_ = *self._sides[1], self._given + partner
-        factors = (unit_rows(self._terms.own(self._values, v).copy()) for v in (first, second))
+        first, second, *_ = *self._sides[1], *partners
+        factors = (unit_rows(self._regression.block([v])) for v in (first, second))
         main, own = self._beyond_main_effects()
-        left = self._left(unit_rows(products(*factors) * own.shape[1]))
+        left = self._regression.left(unit_rows(products(*factors) * own.shape[1]))
         return self._tested(own, self._spanned(left, 1, main), len(main), [second])
 
-    def _own(self, side: int) -> Floats:
-        return np.vstack([self._terms.own(self._values, v) for v in self._sides[side]])
-
-    def _left(self, rows: Floats) -> Floats:
-        """What the controls leave of some rows."""
-        slopes = rows @ self._controls.T @ self._whitener.T @ self._whitener
-        left: Floats = rows - slopes @ self._controls
-        return left
+    def _unexplained(self, side: int) -> Floats:
+        if side not in self._residuals:
+            rows = unit_rows(self._regression.block(self._sides[side]))
+            self._residuals[side] = self._regression.left(rows)
+        return self._residuals[side]
 
     def _straight(self, side: int) -> Floats:
         if side not in self._spans:
-            self._spans[side] = self._spanned(self._unexplained[side], side)
+            self._spans[side] = self._spanned(self._unexplained(side), side)
         return self._spans[side]
 
     def _beyond_main_effects(self) -> tuple[Floats, Floats]:
         """The second side as further controls, and what they leave of the first."""
         if self._main is None:
-            own, other = self._unexplained
-            main = _whitener(other @ other.T, 1e-8) @ other
-            self._main = main, self._spanned(own, 0, main)
+            main = _orthonormal(self._unexplained(1))
+            self._main = main, self._spanned(self._unexplained(0), 0, main)
         return self._main
 
     def _spanned(self, left: Floats, side: int, main: Floats | None = None) -> Floats:
         """Orthonormal rows that span one side's residuals. ``main`` holds further controls."""
 
         def beyond_main(rows: Floats) -> Floats:
-            return rows if main is None else rows - rows @ main.T @ main
+            return rows if main is None else rows - np.dot(rows @ main.T, main)
 
         left = beyond_main(left)
         if self._clipped[side]:
-            bound = 4 * np.sqrt(np.einsum("ij,ij->i", left, left) / left.shape[1])[:, None]
+            bound = np.sqrt(np.vecdot(left, left) * (16 / left.shape[1]))[:, None]
             if (np.abs(left) > bound).any():
-                left = beyond_main(self._left(left.clip(-bound, bound)))
-        return _whitener(left @ left.T, 1e-8) @ left
+                clipped = np.maximum(np.minimum(left, bound), -bound)
+                left = beyond_main(self._regression.left(clipped))
+        return _orthonormal(left)
 
     def _tested(
         self, one: Floats, other: Floats, spent: int = 0, partners: Sequence[int] = ()
     ) -> Outcome | None:
         count, freedom, width = one.shape[1], len(one) * len(other), len(one) + len(other)
-        spare = count - len(self._whitener) - spent - (width + 1) / 2  # Bartlett's correction
+        spare = count - self._regression.rank - spent - (width + 1) / 2  # Bartlett's correction
         if not freedom or spare < 2 + width / 2:
             return None
-        shared = np.linalg.svd(one @ other.T, compute_uv=False) ** 2
         by = self._discount([*self._sides[1], *partners])
-        found = outcome(-spare * np.log1p(-shared.clip(0, 1 - 1e-15)).sum(), freedom, spare, by)
+        found = outcome(-spare * _log_unshared(one @ other.T), freedom, spare, by)
         if self._normal or freedom > min(_MOST_PRODUCTS, count / 5):
             return found
-        return found._replace(
-            p_value=max(found.p_value, _sandwich_p_value(one, other, by.deviance))
-        )
+        return Outcome(max(found.p_value, _sandwich_p_value(one, other, by.deviance)), found.effect)

@@ -7,10 +7,12 @@ rows cannot pay for that. As amounts they have one.
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import xlogy
 
 from graphoid.core._runtime.kernels import Floats
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
+from graphoid.stats.sufficient.columns import gram_matrix
 from graphoid.tables.request import CATEGORICAL
 from graphoid.tables.table import Column, Table
 from graphoid.tables.typing.remarks import column_notes
@@ -58,27 +60,26 @@ def with_ratings_as_amounts(table: Table) -> Table:
 
 def _are_straight(codes: Floats) -> bool:
     """Whether lines carry most of the dependence between each item and its closest partner."""
-    size = len(codes)
-    whole, straight = np.zeros((2, size, size))
-    for a, b in zip(*np.triu_indices(size, 1), strict=True):
-        whole[a, b], straight[a, b] = whole[b, a], straight[b, a] = _deviances(codes[a], codes[b])
-    closest = np.arange(size), whole.argmax(axis=1)
+    whole, straight = _deviances(codes)
+    closest = np.arange(len(codes)), whole.argmax(axis=1)
     clear = whole[closest] > _CLEAR
     bent = clear & (straight[closest] < _STRAIGHT * whole[closest])
     return bool(clear.sum() >= _FEWEST_ITEMS and bent.sum() <= _MOST_BENT * clear.sum())
 
 
-def _deviances(one: Floats, other: Floats) -> tuple[float, float]:
-    """G² beyond its degrees of freedom, and the deviance of the correlation."""
-    seen = ~np.isnan(one + other)
-    one, other = one[seen], other[seen]
-    if len(one) < _FEWEST_ROWS or not (np.ptp(one) and np.ptp(other)):
-        return 0.0, 0.0
-    cells = (one * _MOST_POINTS + other).astype(int)
-    counts = np.bincount(cells, minlength=_MOST_POINTS**2).reshape(_MOST_POINTS, -1)
-    across, down = counts.sum(axis=1), counts.sum(axis=0)
-    filled = counts > 0
-    ratios = counts[filled] * len(one) / np.outer(across, down)[filled]
-    freedom = (np.count_nonzero(across) - 1) * (np.count_nonzero(down) - 1)
-    left = max(1 - np.corrcoef(one, other)[0, 1] ** 2, 1e-12)
-    return float(2 * counts[filled] @ np.log(ratios) - freedom), float(-len(one) * np.log(left))
+def _deviances(codes: Floats) -> tuple[Floats, Floats]:
+    """For each pair: G² beyond its degrees of freedom, and the deviance of the correlation."""
+    size, points = len(codes), np.arange(np.nanmax(codes, initial=0) + 1)
+    flags = (codes[:, None] == points[:, None]).astype(np.float32).reshape(-1, codes.shape[1])
+    counts = gram_matrix(flags).astype(float).reshape(size, len(points), size, -1).swapaxes(1, 2)
+    across = counts.sum(axis=3)  # and its transpose has the other item's margins
+    rows, used = across.sum(axis=2), np.count_nonzero(across, axis=2)
+    margins, freedom = xlogy(across, across).sum(axis=2), (used - 1) * (used.T - 1)
+    whole = 2 * (xlogy(counts, counts).sum(axis=(2, 3)) - margins - margins.T + xlogy(rows, rows))
+    sums = across @ points
+    spreads = rows * (across @ points**2) - sums**2
+    shared = (rows * (counts @ points @ points) - sums * sums.T) ** 2 / (spreads * spreads.T).clip(
+        1
+    )
+    told = (rows >= _FEWEST_ROWS) & (freedom > 0) & ~np.eye(size, dtype=bool)
+    return told * (whole - freedom), told * -rows * np.log((1 - shared).clip(1e-12))

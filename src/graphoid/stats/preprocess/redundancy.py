@@ -31,11 +31,15 @@ def recoded_copies(values: Floats, variables: Sequence[int], levels: Ints) -> di
     groups: dict[bytes, list[int]] = {}
     holes = False
     for v in variables:
-        counts = np.bincount(np.nan_to_num(values[v], nan=-1).astype(np.intp) + 1)[1:]
-        holes |= counts.sum() < values.shape[1]
+        codes = np.fmax(values[v], -1).astype(np.intp) + 1
+        counts = np.bincount(codes)
+        holes |= bool(counts[0])
         # Rare levels can coincide by chance.
-        if counts.sum() - counts.max(initial=0) >= _FEWEST_ROWS:
-            groups.setdefault(np.sort(counts[counts > 0]).tobytes(), []).append(v)
+        if counts[1:].sum() - counts[1:].max(initial=0) >= _FEWEST_ROWS:
+            key = np.sort(counts[1:][counts[1:] > 0]).tobytes()
+            if not counts[0]:  # then a copy has the first row's level in the same rows
+                key += np.packbits(codes == codes[0]).tobytes()
+            groups.setdefault(key, []).append(v)
     pairs = {pair for group in groups.values() for pair in combinations(group, 2)}
     if holes and levels[list(variables)].sum() <= _MOST_CROSSED:  # then a copy's counts differ
         pairs = set(_sparsely_crossed(values, variables, levels))

@@ -1,5 +1,7 @@
 """Operations on columns of values, which lie as the rows of an array."""
 
+from math import isnan
+
 import numpy as np
 
 from graphoid.core._runtime.kernels import Floats
@@ -14,24 +16,23 @@ def complete(values: Floats) -> Floats:
     return values if whole.all() else np.compress(whole, values, axis=1)
 
 
-def unit_rows(rows: Floats) -> Floats:
+def unit_rows(rows: Floats, length: float = 1.0) -> Floats:
     """Give each row mean 0 and length 1, in place. A missing cell takes the mean."""
-    if np.isnan(means := rows.mean(axis=1, keepdims=True)).any():
-        seen = ~np.isnan(rows)
-        means = rows.sum(axis=1, keepdims=True, where=seen) / seen.sum(axis=1, keepdims=True).clip(
-            1
-        )
-        np.copyto(rows, means, where=~seen)
+    means = rows.sum(axis=1, keepdims=True) / max(rows.shape[1], 1)
+    if isnan(means.sum()):
+        blank = np.isnan(rows)
+        np.copyto(rows, 0, where=blank)
+        seen = rows.shape[1] - np.count_nonzero(blank, axis=1, keepdims=True)
+        means = rows.sum(axis=1, keepdims=True) / np.maximum(seen, 1, dtype=rows.dtype)
+        np.copyto(rows, means, where=blank)
     rows -= means
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(1e-6)[:, None]
+    rows *= length / np.maximum(np.sqrt(np.einsum("ij,ij->i", rows, rows)), 1e-6)[:, None]
     return rows
 
 
 def standard_rows(rows: Floats) -> Floats:
     """The same, but with variance 1."""
-    rows = unit_rows(rows)
-    rows *= rows.shape[1] ** 0.5
-    return rows
+    return unit_rows(rows, rows.shape[1] ** 0.5)
 
 
 def gram_matrix(columns: Floats) -> Floats:

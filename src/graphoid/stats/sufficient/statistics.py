@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -28,7 +28,8 @@ class Statistics:
     """``summed`` has the columns of ``terms``, and none if every variable is categorical.
 
     ``counts`` is empty unless two variables are categorical. ``filled`` is the dataset's values
-    with a draw for each missing cell.
+    with a draw for each missing cell. ``outcomes`` remembers the tests of the fit check, which no
+    term changes.
     """
 
     dataset: Dataset
@@ -37,6 +38,7 @@ class Statistics:
     counts: Counts
     executor: Executor | None = None
     filled: Floats | None = None
+    outcomes: dict[object, Any] = field(default_factory=dict, init=False)
 
     @property
     def moments(self) -> Moments:
@@ -58,10 +60,8 @@ class Statistics:
     @cached_property
     def lacks_categories(self) -> bool:
         """Whether enough categories are missing that the complete rows could mislead."""
-        categories = self.dataset.values[self.dataset.amounts :]
-        return not self.counts.complete and bool(
-            np.isnan(categories).mean(axis=1).max() > FEW_MISSING
-        )
+        shares = self.dataset.missing_shares[self.dataset.amounts :]
+        return not self.counts.complete and bool(shares.max() > FEW_MISSING)
 
     def summary(self, counts: Counts) -> Moments | Mixed:
         """What kernels take. Without ``counts``, categories act through their indicators alone."""
@@ -76,9 +76,11 @@ class Statistics:
 
     def with_terms(self, terms: Terms) -> Self:
         """The statistics for other terms. The rows are read again only for new columns."""
-        if terms.has_columns_of(self.terms):
-            return replace(self, terms=terms)
-        return replace(self, terms=terms, summed=_moments(self.dataset, terms, self.executor))
+        changed = replace(self, terms=terms)
+        if not terms.has_columns_of(self.terms):
+            changed = replace(changed, summed=_moments(self.dataset, terms, self.executor))
+        changed.outcomes.update(self.outcomes)
+        return changed
 
     def imputed(self, parents: Sequence[Sequence[int]], rng: np.random.Generator) -> Self:
         """One step of stochastic EM: draw the missing cells, the categories from a graph."""
