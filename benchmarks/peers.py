@@ -1,13 +1,24 @@
 """The other tools, each as a function from an array to a function that gives its graph.
 
-Only the first call is timed, so converting a peer's output never counts against it.
+Only the first call is timed, so converting a peer's output never counts against it. A tool in
+another language stays running between calls and times its own search, which the function that
+gives its graph holds as `seconds`. bnlearn needs `Rscript` on the path, and Tetrad needs Java 21 and
+TETRAD_JAR, the path of its 7.6.8 launch jar.
 """
 
-from functools import partial
+import os
+import select
+import subprocess
+import tempfile
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 
 import graphoid as gd
+
+SCRIPTS = Path(__file__).with_name("other_languages")
+MOST_SECONDS = 60  # Tetrad runs for many minutes on a small table with missing cells
 
 
 def pattern(arrows, links):
@@ -78,6 +89,49 @@ def miic(data):
     return lambda: gd.Dag([(names[a], names[b]) for a, b in arcs], names)
 
 
+@cache
+def running(*command):
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
+
+
+def in_another_language(command, data):
+    varying = np.flatnonzero(data.std(axis=0) != 0)  # bnlearn refuses constant columns
+    table, levels = data[:, varying].astype(float), [0] * len(varying)
+    for at in np.flatnonzero((table == table.round()).all(axis=0)):
+        seen, table[:, at] = np.unique(table[:, at], return_inverse=True)
+        levels[at] = len(seen)
+    process = running(*command)
+    with tempfile.NamedTemporaryFile() as file:
+        table.tofile(file.name)
+        print(file.name, *levels, sep="\t", file=process.stdin, flush=True)
+        ready, *_ = select.select([process.stdout], [], [], MOST_SECONDS)
+        if not (answer := ready and process.stdout.readline()):
+            process.kill()
+            running.cache_clear()
+            raise RuntimeError("it failed" if ready else f"no answer in {MOST_SECONDS} s")
+    seconds, *edges = answer.strip().split("\t")
+
+    def graph():
+        marks = {mark: np.zeros((data.shape[1],) * 2, bool) for mark in ("-->", "---")}
+        for a, mark, b in map(str.split, edges):
+            marks[mark][varying[int(a[1:])], varying[int(b[1:])]] = True
+        found = pattern(*marks.values())
+        return found if found.undirected else gd.Dag(found.directed, found.nodes)
+
+    graph.seconds = float(seconds)
+    return graph
+
+
+def bnlearn(data):
+    return in_another_language(["Rscript", SCRIPTS / "tabu.R"], data)
+
+
+def tetrad(data):
+    jar = os.environ["TETRAD_JAR"]
+    return in_another_language(["java", "-cp", jar, SCRIPTS / "TetradBoss.java"], data)
+
+
 PEERS = {
     "graphoid": graphoid,
     "with probabilities": graphoid_with_probabilities,
@@ -94,4 +148,6 @@ PEERS = {
     "andrey BOSS mixed": partial(andrey, "boss", score_func="local_score_degen_gauss"),
     "causal-learn PC": causal_learn,
     "MIIC": miic,
+    "bnlearn tabu": bnlearn,
+    "Tetrad BOSS": tetrad,
 }

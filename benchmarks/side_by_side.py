@@ -1,6 +1,7 @@
 """Run graphoid beside its peers on fresh seeds, and print mean seconds and SHD.
 
-Run: python benchmarks/side_by_side.py [GROUP or WORKLOAD ...]. The networks need GRAPHOID_DATA.
+Run: python benchmarks/side_by_side.py [GROUP or WORKLOAD ...]. The networks need GRAPHOID_DATA,
+and peers.py says what bnlearn and Tetrad need.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from graphoid.core._runtime.kernels import compiled
 from peers import PEERS
 from workloads import (
     CATEGORICAL,
+    GAUSSIAN_NETWORKS,
     GROUPS,
     IMPERFECT,
     MANY_LEVELS,
@@ -30,54 +32,61 @@ from workloads import (
 )
 
 PENALTIES = ["FLOP penalty 1", "FLOP penalty 3", "FLOP penalty 4", "FLOP penalty 6"]
+OTHER_LANGUAGES = ["bnlearn tabu", "Tetrad BOSS"]
+WARM_RUNS, WARM_SECONDS = 5, 2  # the JVM needs several runs to compile a short search
 
 # The peers that finish a workload in about a minute.
 RIVALS = {
     "tree-100": ["FLOP", "FLOP penalty 4", "andrey PC", "causal-learn PC"],
     "tree-1000": ["FLOP", *PENALTIES[2:], "andrey PC"],
     "tree-5000": ["andrey PC"],
-    "50/4": ["FLOP", *PENALTIES, "FLOP-50", "andrey PC", "causal-learn PC"],
-    "50/8": ["FLOP", *PENALTIES, "FLOP-50", "andrey PC"],
+    "30/4": ["FLOP", "FLOP-50", "andrey PC", *OTHER_LANGUAGES],
+    "50/4": ["FLOP", *PENALTIES, "FLOP-50", "andrey PC", "causal-learn PC", *OTHER_LANGUAGES],
+    "50/8": ["FLOP", *PENALTIES, "FLOP-50", "andrey PC", *OTHER_LANGUAGES],
+    "100/4": ["FLOP", "FLOP-50", "andrey PC", *OTHER_LANGUAGES],
+    **{name: ["FLOP", *OTHER_LANGUAGES] for name in GAUSSIAN_NETWORKS},
     "200/4": ["FLOP", *PENALTIES[1:], "FLOP-50", "andrey PC"],
     "1000/4": ["FLOP", *PENALTIES[2:], "andrey PC"],
     "tall": ["FLOP", "andrey PC"],
-    **{name: ["andrey GES", "andrey tabu", "MIIC"] for name in [*CATEGORICAL, "12-levels"]},
+    **{
+        name: ["andrey GES", "andrey tabu", "MIIC", "bnlearn tabu"]
+        for name in [*CATEGORICAL, "12-levels"]
+    },
     "andes": ["andrey GES"],
     "pigs": ["andrey GES"],
-    **{name: ["andrey GES"] for name in MANY_LEVELS},
+    **{name: ["andrey GES", "bnlearn tabu"] for name in MANY_LEVELS},
     **{name: [] for name in [*WIDE, *SHORT]},
     **{name: ["FLOP", "andrey GES"] for name in [*UNTIDY, *IMPERFECT]},
     "missing": [],
     "missing-by-column": [],
-    "mixed": ["FLOP", "andrey GES mixed", "andrey BOSS mixed"],
+    "mixed": ["FLOP", "andrey GES mixed", "andrey BOSS mixed", *OTHER_LANGUAGES],
     "curved": ["FLOP", "andrey GES", "andrey BOSS", "andrey PC"],
 }
 
 
 def warm_up(tool, data):
-    """Run a tool on the real table, unless a part of it shows that this would take long."""
-    tool(data[:50_000, :12].copy())
+    """Run a tool on a table of the real shape, and again while the runs are short."""
     start = time.perf_counter()
-    tool(data[:50_000, :100].copy())
-    if time.perf_counter() - start < 0.5 and data.shape[1] <= 1000:
+    for _ in range(WARM_RUNS):
         tool(data)
+        if time.perf_counter() - start > WARM_SECONDS:
+            break
 
 
-def measure(name, tools, seeds, options):
-    """Each tool's seconds, SHD and adjacency F1 on each seed."""
-    found = {tool: [] for tool in tools}
+def measure(name, tool, seeds, options):
+    """A tool's mean seconds, SHD and adjacency F1."""
+    found = []
     for seed in seeds:
         truth, data = WORKLOADS[name](np.random.default_rng(seed), **options)
-        for tool in tools:
-            if seed == seeds[0]:  # imports and compiled code load outside the timing
-                warm_up(PEERS[tool], data)
-            time.sleep(0.15)  # the last tool's idle threads stop spinning
-            start = time.perf_counter()
-            graph = PEERS[tool](data)
-            seconds = time.perf_counter() - start
-            comparison = gd.compare(graph(), truth)
-            found[tool].append((seconds, comparison.shd, comparison.f1))
-    return found
+        if not found:
+            warm_up(tool, data)
+        time.sleep(0.15)  # the last run's idle threads stop spinning
+        start = time.perf_counter()
+        graph = tool(data)
+        seconds = getattr(graph, "seconds", time.perf_counter() - start)
+        comparison = gd.compare(graph(), truth)
+        found.append((seconds, comparison.shd, comparison.f1))
+    return np.mean(found, axis=0).tolist()
 
 
 def main():
@@ -98,16 +107,22 @@ def main():
         json.loads(arguments.json.read_text()) if arguments.json and arguments.json.exists() else {}
     )
     print(f"Seeds {seeds.start} to {seeds.stop - 1}")
-    print(f"{'workload':<18}{'tool':<19}{'seconds':>9}{'÷ ours':>8}{'SHD':>8}{'F1':>7}")
+    print(f"{'workload':<24}{'tool':<19}{'seconds':>9}{'÷ ours':>8}{'SHD':>8}{'F1':>7}")
     for name in chosen(arguments.workloads or usual):
         rivals = (
             RIVALS.get(name, ["FLOP", *PENALTIES]) if arguments.peers is None else arguments.peers
         )
-        found = measure(name, ["graphoid", *rivals], seeds, options)
-        saved[name] = means = {tool: np.mean(runs, axis=0).tolist() for tool, runs in found.items()}
-        for tool, (seconds, shd, f1) in means.items():
+        saved[name] = means = {}
+        for tool in ["graphoid", *rivals]:
+            try:
+                means[tool] = seconds, shd, f1 = measure(name, PEERS[tool], seeds, options)
+            except Exception as error:  # a peer may be absent, or refuse the table
+                if tool == "graphoid":
+                    raise
+                print(f"{name:<24}{tool:<19}  skipped: {error!r:.70}", flush=True)
+                continue
             ratio = seconds / means["graphoid"][0]
-            print(f"{name:<18}{tool:<19}{seconds:9.3f}{ratio:8.1f}{shd:8.1f}{f1:7.3f}", flush=True)
+            print(f"{name:<24}{tool:<19}{seconds:9.3f}{ratio:8.1f}{shd:8.1f}{f1:7.3f}", flush=True)
         if arguments.json:
             arguments.json.write_text(json.dumps(saved))
 
