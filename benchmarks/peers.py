@@ -2,8 +2,8 @@
 
 Only the first call is timed, so converting a peer's output never counts against it. A tool in
 another language stays running between calls and times its own search, which the function that
-gives its graph holds as `seconds`. bnlearn needs `Rscript` on the path, and Tetrad needs Java 21 and
-TETRAD_JAR, the path of its 7.6.8 launch jar.
+gives its graph holds as `seconds`. bnlearn needs `Rscript` on the path, and Tetrad needs Java 21
+and TETRAD_JAR, the path of its 7.6.8 launch jar.
 """
 
 import os
