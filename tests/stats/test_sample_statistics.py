@@ -16,6 +16,7 @@ from graphoid.stats.citests.ci_test import CITest
 from graphoid.stats.citests.deviances import g_squared
 from graphoid.stats.preparation import statistics_of
 from graphoid.stats.scores.score import FamilyCosts, Score
+from graphoid.stats.sufficient.filling import Guess, fill
 from tables_of import random_table
 
 
@@ -141,6 +142,25 @@ def test_em_reaches_the_closed_form_for_one_incomplete_column():
     expected = (explained / (explained + (y - slope * x - intercept)[seen].var())) ** 0.5
     gram = statistics({"x": x, "y": np.where(seen, y, np.nan)}).moments.gram
     assert gram[0, 1] == pytest.approx(expected, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("size", "noise", "error"), [(12, 0.01, 1e-9), (150, 0.0, 1e-9), (150, 0.15**2, 0.03)]
+)
+def test_missing_cells_get_their_conditional_means_and_covariances(size, noise, error):
+    _, table = random_table(6, size=size, degree=2, rows=1000)
+    covariance, mean = table.corr().to_numpy(), np.arange(size, dtype=float)
+    rng = np.random.default_rng(0)
+    cells = rng.multivariate_normal(mean, covariance, 20)
+    blank, expected = rng.random(cells.shape) < 0.3, np.zeros_like(covariance)
+    columns = np.where(blank, np.nan, cells).T.copy()
+    for row, m in zip(cells, blank, strict=True):
+        slopes = np.linalg.solve(covariance[np.ix_(~m, ~m)], covariance[np.ix_(~m, m)])
+        row[m] = mean[m] + (row - mean)[~m] @ slopes
+        expected[np.ix_(m, m)] += covariance[np.ix_(m, m)] - covariance[np.ix_(m, ~m)] @ slopes
+    spread = fill(columns, Guess(mean, np.linalg.inv(covariance), noise))
+    np.testing.assert_allclose(columns.T, cells, atol=error)
+    np.testing.assert_allclose(spread / 20, expected / 20, atol=error)
 
 
 def test_chunks_add_up_to_the_whole():

@@ -13,25 +13,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Floats, kernel
+from graphoid.core._runtime.kernels import Floats
 from graphoid.core._runtime.progress import announce
 from graphoid.core._runtime.threads import share_out
 from graphoid.stats.preprocess.scale import Scale
 from graphoid.stats.sufficient.columns import TILE, gram_matrix
+from graphoid.stats.sufficient.filling import Guess, fill
 from graphoid.stats.sufficient.summary import Moments
 from graphoid.stats.sufficient.terms import Terms
 from graphoid.tables.table import Cells, Part, Table
 
 MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
 _PASSES, _PASSES_OVER_PARTS = 40, 6  # the parts begin where the sample ended, and are slow to read
+_SETTLED = 0.05, 0.4  # standard errors that a last pass may move: with few columns, and with many
+_CROWDED = 2.5  # times the squared columns for each row, between those. Later passes only overfit.
+_NOISE, _MOST_NOISE = 25, 0.15**2  # a χ² too small for an edge, and a cap on its squared effect
+_SLOW_CELLS = 1_000_000  # from here on, each pass is reported
 FEW_MISSING = 0.03  # the share of rows that a pair may lack, and still count as seen in all
-
-
-class Guess(NamedTuple):
-    """The normal distribution from which missing cells are filled in."""
-
-    mean: Floats
-    precision: Floats
 
 
 @dataclass
@@ -76,50 +74,6 @@ class Totals:
 _NOTHING = Totals(0, np.zeros(0), np.zeros(0), 0)
 
 
-def _fill(columns: Floats, guess: Guess, spread: Floats) -> None:
-    """Replace each NaN by its conditional mean, and add its conditional covariance to ``spread``.
-
-    With precision K, missing m and observed o, these are μₘ - Kₘₘ⁻¹ Kₘₒ (xₒ - μₒ) and Kₘₘ⁻¹.
-    """
-    centred = np.nan_to_num(columns.T - guess.mean, copy=False)
-    _fill_rows(columns, guess, centred @ guess.precision, spread)
-
-
-@kernel
-def _fill_rows(columns: Floats, guess: Guess, pulls: Floats, spread: Floats) -> None:
-    size = len(columns)
-    missing, pull = np.empty(size, np.int64), np.empty(size)
-    for row in range(columns.shape[1]):
-        k = 0
-        for i in range(size):
-            if np.isnan(columns[i, row]):
-                missing[k] = i
-                k += 1
-        inverse = np.empty((k, k))
-        for i in range(k):
-            weights, pull[i] = guess.precision[missing[i]], pulls[row, missing[i]]
-            for j in range(k):
-                inverse[i, j] = weights[missing[j]]
-        pivot_row = np.empty(k)
-        for i in range(k):  # Gauss-Jordan, in place
-            pivot, inverse[i, i] = inverse[i, i], 1.0
-            for m in range(k):
-                pivot_row[m] = inverse[i, m] / pivot
-            for j in range(k):
-                target = inverse[j]
-                weight, target[i] = target[i], 0.0
-                for m in range(k):
-                    target[m] -= weight * pivot_row[m]
-            for m in range(k):
-                inverse[i, m] = pivot_row[m]
-        for i in range(k):
-            value = guess.mean[missing[i]]
-            for j in range(k):
-                value -= inverse[i, j] * pull[j]
-                spread[missing[i], missing[j]] += inverse[i, j]
-            columns[missing[i], row] = value
-
-
 def _pairwise_totals(terms: Terms, values: Floats) -> Totals:
     """As if each pair of columns had been seen in every row."""
     columns, count = terms.expand(values), values.shape[1]
@@ -135,16 +89,17 @@ def _pairwise_totals(terms: Terms, values: Floats) -> Totals:
     return Totals(count, mean * count, gram, together[: terms.size, : terms.size])
 
 
-def _filled_totals(terms: Terms, guess: Guess, values: Floats) -> Totals:
+def _filled_totals(terms: Terms, guess: Guess, values: Floats, counting: bool) -> Totals:
     """The totals of incomplete rows, which may be filled in where they lie."""
-    together = gram_matrix((~np.isnan(values)).astype(np.float32)).astype(float)
-    columns, spread = terms.expand(values), np.zeros_like(guess.precision)
-    _fill(columns, guess, spread)
-    return Totals(values.shape[1], columns.sum(axis=1), gram_matrix(columns) + spread, together)
+    together = gram_matrix((~np.isnan(values)).astype(np.float32)).astype(float) if counting else 0
+    columns = terms.expand(values)
+    gram = fill(columns, guess)
+    gram += gram_matrix(columns)
+    return Totals(values.shape[1], columns.sum(axis=1), gram, together)
 
 
 class _Step(NamedTuple):
-    """One pass of EM. Only the first adds up the complete rows, since no guess changes them."""
+    """One pass of EM. Only the first adds up what no guess changes: complete rows and counts."""
 
     terms: Terms
     guess: Guess | None
@@ -159,7 +114,7 @@ class _Step(NamedTuple):
         for values, times in chunks:
             if self.guess and (incomplete := np.isnan(values.sum(axis=0))).any():
                 rows = np.compress(incomplete, values, axis=1)
-                guessed += _filled_totals(self.terms, self.guess, rows) * times
+                guessed += _filled_totals(self.terms, self.guess, rows, self.first) * times
                 values = np.compress(~incomplete, values, axis=1)
             if self.first and values.size:
                 settled += _pairwise_totals(self.terms, values) * times
@@ -191,13 +146,18 @@ def _first_guess(terms: Terms, values: Floats) -> Guess:
     return Guess(mean, np.diag(1 / variance.clip(1e-3)))
 
 
-def _guess(mean: Floats, covariance: Floats, rows: int) -> Guess:
-    """Shrink toward independence as the columns begin to crowd the rows."""
-    ridge = 1e-7 + 0.1 * (len(covariance) / rows) ** 2
+def _shrunk(covariance: Floats, rows: int) -> tuple[Floats, Floats]:
+    """Correlations and spreads. Shrink toward independence as the columns crowd the rows."""
     scale = np.sqrt(np.diag(covariance).clip(1e-12))
-    scales = np.outer(scale, scale)
-    precision = np.linalg.inv(covariance / scales + ridge * np.eye(len(scale))) / scales
-    return Guess(mean, precision)
+    correlations = covariance / scale / scale[:, None]
+    correlations.flat[:: len(scale) + 1] += 1e-7 + 0.1 * (len(covariance) / rows) ** 2
+    return correlations, scale
+
+
+def _guess(mean: Floats, covariance: Floats, rows: int) -> Guess:
+    correlations, scale = _shrunk(covariance, rows)
+    noise = min(_NOISE / rows, _MOST_NOISE)
+    return Guess(mean, np.linalg.inv(correlations) / scale / scale[:, None], noise)
 
 
 def _leap(path: Sequence[Floats], most: float) -> tuple[Floats, float]:
@@ -230,7 +190,9 @@ def _maximise(
         for more_settled, more_guessed in run(step):
             settled, guessed = settled + more_settled, guessed + more_guessed
         totals = guessed + settled
-        covariance, lacking = totals.covariance(), 1 - np.min(totals.together) / totals.rows
+        if done == 1:
+            together, lacking = totals.together, 1 - np.min(totals.together) / totals.rows
+        covariance, totals.together = totals.covariance(), together
         if not guessed.rows or done == passes or (done == 3 and lacking <= FEW_MISSING):
             break
         scale = np.sqrt(np.diag(covariance).clip(1e-12))
@@ -239,8 +201,11 @@ def _maximise(
             if previous is None
             else np.abs((covariance - previous) / scale / scale[:, None]).max()
         )
-        if moved * min(1.0, 3 * lacking) < 0.05 / np.sqrt(totals.rows):
+        near = np.clip(_CROWDED * (len(covariance) / totals.rows) ** 2, *_SETTLED)
+        if moved * min(1.0, 3 * lacking) < near / np.sqrt(totals.rows):
             break
+        if totals.rows * len(covariance) > _SLOW_CELLS:
+            announce(f"Filling in missing cells, pass {done + 1}")
         mean, previous = totals.sums / totals.rows, covariance
         if lacking > 0.5:
             path.append(np.vstack([mean, covariance]))
@@ -310,10 +275,11 @@ def drawn_columns(columns: Floats, summed: Summed, rng: np.random.Generator) -> 
     leaves unknown (Matheron's rule).
     """
     (gram, _, rows, _), _, mean, spread = summed
-    guess = _guess(mean, gram * np.outer(spread, spread), int(rows))
-    root = np.linalg.cholesky(np.linalg.inv(guess.precision))
+    covariance = gram * np.outer(spread, spread)
+    correlations, scale = _shrunk(covariance, int(rows))
+    root = np.linalg.cholesky(correlations) * scale[:, None]
     simulated = root @ rng.standard_normal((len(root), columns.shape[1]))
     difference = columns - simulated
-    _fill(difference, guess, np.zeros_like(root))
+    fill(difference, _guess(mean, covariance, int(rows)))
     drawn: Floats = difference + simulated
     return drawn

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from graphoid.core._runtime.kernels import Floats
+from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import LimitError
 from graphoid.stats.dataset import Dataset
 from graphoid.stats.sufficient.counts import count_table, pack
@@ -87,6 +88,7 @@ class Statistics:
         dataset = self.dataset
         if not (self.lacks_categories or len(self.moments.scarcity)):
             return self
+        announce("Drawing missing cells")
         order = by_values(dataset.values)
         values = dataset.values[:, order]
         if self.filled is None:
