@@ -8,7 +8,6 @@ import numpy as np
 
 from graphoid.core._runtime.kernels import Flags
 from graphoid.graphs.dag import Dag, Pattern
-from graphoid.graphs.equivalence import extension
 from graphoid.graphs.kinds import Pag, UndirectedGraph
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.graphs.separators import minimal_separator
@@ -34,7 +33,7 @@ def claims_of(
     separated gets one separator.
     """
     if isinstance(graph, Pattern):
-        graph = Dag(extension(graph, index), graph.nodes, graph.hidden)
+        graph = graph.member_by(index)
     if isinstance(graph, Pag) and not graph.hidden:
         return _ancestral(graph.member, index)
     if graph.hidden or not isinstance(graph, Dag | UndirectedGraph):
@@ -57,13 +56,15 @@ def _local(graph: SeparatingGraph, index: Mapping[str, int]) -> Iterator[Claim]:
         below[name] = 1 << index[name] if name in index else 0
         for child in graph.children(name):
             below[name] |= below[child]
-    for name, v in index.items():
-        if name in below:
-            given = [index[p] for p in graph.parents(name) + graph.neighbours(name) if p in index]
-            packed = np.frombuffer(below[name].to_bytes(size // 8 + 1, "little"), np.uint8)
-            others = np.unpackbits(packed, count=size, bitorder="little") == 0
-            others[given] = False
-            yield Claim(v, given, others)
+    names, width = [name for name in index if name in below], size // 8 + 1
+    packed = b"".join([below[name].to_bytes(width, "little") for name in names])
+    bits = ~np.frombuffer(packed, np.uint8).reshape(-1, width)
+    flags = np.unpackbits(bits, axis=1, count=size, bitorder="little").view(bool)
+    for name, others in zip(names, flags, strict=True):
+        given = [index[p] for p in graph.parents(name) + graph.neighbours(name) if p in index]
+        for v in given:
+            others[v] = False
+        yield Claim(index[name], given, others)
 
 
 def _ancestral(mag: SeparatingGraph, index: Mapping[str, int]) -> Iterator[Claim]:

@@ -55,14 +55,17 @@ class Misfit(NamedTuple):
 def misfit_of(graph: Graph, claims: Sequence[Claim], statistics: Statistics) -> Misfit:
     """Measure some of the pairs that the claims concern."""
     dataset = statistics.dataset
-    questions, asked = [], set[frozenset[int]]()
+    questions, asked = [], set[tuple[int, int]]()
     for child, given, others in claims[:: 1 + len(claims) // _MOST_PAIRS]:
         around = graph.adjacent(dataset.names[child])
-        near = {dataset.index.get(name, child) for each in around for name in graph.adjacent(each)}
-        fresh = [v for v in sorted(near) if others[v] and frozenset((v, child)) not in asked]
+        far = set[str]().union(*map(graph.adjacent, around))
+        near = sorted([dataset.index.get(name, child) for name in far])
+        fresh = [
+            v for v in near if others[v] and (v, child) not in asked and (child, v) not in asked
+        ]
         if fresh := fresh[:_PAIRS_A_CLAIM]:
             questions.append(Question(child, given, np.array(fresh)))
-            asked.update(frozenset((v, child)) for v in fresh)
+            asked.update([(child, v) for v in fresh])
         if len(asked) >= _MOST_PAIRS:
             break
     found = deviances(statistics, questions)

@@ -70,12 +70,14 @@ def signs(statistics: Statistics, links: Sequence[Link], strengths: Sequence[flo
     by_width: dict[tuple[int, bool], list[list[int]]] = {}
     for at, (a, b, given) in enumerate(links):
         if a not in controls and b not in controls:
-            members = [*(row for v in given for row in controls.get(v, [v])), a, b]
+            held = [row for v in given for row in controls.get(v, [v])] if controls else given
+            members = [*held, a, b]
             in_gram = len(gram) > 0 and (not len(rows) or dataset.levels[[a, b, *given]].max() <= 2)
             by_width.setdefault((len(members), in_gram), []).append([at, *members])
     shares = np.zeros(len(links))
     for (_, in_gram), group in by_width.items():
-        for some in np.array_split(group, 1 + len(group) // _AT_ONCE):
+        for first in range(0, len(group), _AT_ONCE):
+            some = np.array(group[first : first + _AT_ONCE])
             places, used = some[:, 0], some[:, 1:]
             matrices = (
                 gram[used[:, :, None], used[:, None]] if in_gram else _covariances(rows[used])

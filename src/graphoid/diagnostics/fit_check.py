@@ -71,7 +71,7 @@ def examine_claims(
     announce("Checking the fit")
     dataset = statistics.dataset
     present = np.array([name in graph.index and name not in graph.hidden for name in dataset.names])
-    for claim in claims:
+    for claim in () if present.all() else claims:
         claim.others[~present] = False
     claimed, rows = _pairs(claims, dataset.size), None
     if dataset.has_rows and claims:

@@ -7,7 +7,7 @@ from math import ceil
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Flags, Floats, Ints, flattened, kernel
+from graphoid.core._runtime.kernels import Flags, Floats, Ints, flattened, inner, kernel
 from graphoid.core._runtime.threads import thread_map
 from graphoid.diagnostics.claims import Claim
 from graphoid.diagnostics.leads import LEADS, Lead, leads_from
@@ -20,8 +20,24 @@ _POOL = 64  # interactions are sought among all triples of this many variables, 
 _ROWS, _CELLS = 4096, 200_000  # enough to see a curve that could change an edge
 _LEVELS = 6  # of a category, which stand for it here
 _SPREAD = 20.0  # the χ² from which two variables' sizes go together
-_PRODUCTS = 200  # about so many are formed at once, and stay in the cache
+_PRODUCTS, _LINES = 220, 32  # about so many are worked on at once, and stay in the cache
+_LANES = 128  # of a dot product
 _CONSTANT = 1e-4  # a product with less variance is a constant, but for rounding
+
+
+@inner
+def _dot(one: Floats, other: Floats, lanes: Floats) -> np.float32:
+    """Many short sums side by side, which a processor adds at once."""
+    for i in range(len(lanes)):
+        lanes[i] = 0
+    for first in range(0, len(one), len(lanes)):
+        a, b = one[first : first + len(lanes)], other[first : first + len(lanes)]
+        for i in range(len(a)):
+            lanes[i] += a[i] * b[i]
+    total = np.float32(0)
+    for i in range(len(lanes)):
+        total += lanes[i]
+    return total
 
 
 @kernel
@@ -35,6 +51,7 @@ def _residuals(columns: Floats, families: tuple[Ints, Ints]) -> Floats:
         np.empty((len(offsets) - 1, count), np.float32),
         np.empty((widest, count), np.float32),
     )
+    lanes = np.empty(_LANES, np.float32)
     for row in range(len(out)):
         k = offsets[row + 1] - offsets[row]
         for j in range(k):  # Gram-Schmidt, with the first column last
@@ -42,9 +59,8 @@ def _residuals(columns: Floats, families: tuple[Ints, Ints]) -> Floats:
             for i in range(count):
                 own[i] = source[i]
             for earlier in range(j + 1):
-                other, shared = basis[earlier], np.float32(0)
-                for i in range(count):
-                    shared += own[i] * other[i]
+                other = basis[earlier]
+                shared = _dot(own, other, lanes)
                 if earlier < j:
                     for i in range(count):
                         own[i] -= shared * other[i]
@@ -100,16 +116,20 @@ class RowScreen:
         return np.sort(np.array(ranked[:room], np.int64))
 
     @cached_property
-    def curves(self) -> list[Floats]:
+    def curves(self) -> Floats:
         """Each continuous column's square, and if they are few its cube, less the straight part."""
-        lines = self.columns[: self.amounts]
-        bounded = lines.clip(-3, 3)
-        powers = [square := bounded * bounded]
-        if len(lines) <= 4 * _POOL:
-            powers.append(square * bounded)
-        for power in powers:
-            power -= (np.einsum("ij,ij->i", power, lines) / lines.shape[1])[:, None] * lines
-        return [standard_rows(power) for power in powers]
+        count = self.columns.shape[1]
+        powers = np.empty((1 + (self.amounts <= 4 * _POOL), self.amounts, count), np.float32)
+        for first in range(0, self.amounts, _LINES):
+            tile = powers[:, first : first + _LINES]
+            lines = self.columns[first : first + tile.shape[1]]
+            bounded = lines.clip(-3, 3)
+            np.multiply(bounded, bounded, out=tile[0])
+            np.multiply(tile[0], bounded, out=tile[1:])
+            for power in tile:
+                power -= np.multiply((np.vecdot(power, lines) / count)[:, None], lines, out=bounded)
+                standard_rows(power)
+        return powers
 
     def residuals(self, claims: Sequence[Claim]) -> Floats:
         """What the given variables leave of each child's leading column."""
@@ -209,7 +229,8 @@ def is_straight_backward(dataset: Dataset, bend: Lead, parent: int) -> bool:
     values = standard_rows(complete(values))
     if values.shape[1] < 50:
         return False
-    noise = values[0] - np.linalg.lstsq(values[1:].T, values[0])[0] @ values[1:]
+    gram = values @ values.T
+    noise = values[0] - np.linalg.lstsq(gram[1:, 1:], gram[0, 1:], rcond=1e-12)[0] @ values[1:]
     child = values[1].clip(-3, 3)
     powers = unit_rows(np.array([child, child * child, child * child * child]))
     shared = powers @ standard_rows(np.array([noise, np.abs(noise)])).T

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import starmap
 
 from graphoid.core.names import Names
 from graphoid.graphs.equivalence import compelled_edges, extension
@@ -21,11 +22,17 @@ class Dag(SeparatingGraph):
     def __init__(self, edges: Iterable[Pair] = (), nodes: Names = (), hidden: Names = ()) -> None:
         self._build(marked(edges, TAIL, ARROW), nodes, hidden)
 
+    def _validate(self) -> None:
+        self.order  # noqa: B018  (two edges between one pair are a cycle too)
+
     def pattern(self) -> "Pattern":
         """The class of all DAGs that imply the same independences as this one."""
         compelled = compelled_edges(self)
-        edges = (e if e[:2] in compelled else Edge(e.a, e.b, TAIL, TAIL) for e in self.edges)
-        return Pattern.from_edges(edges, self.nodes, self.hidden)
+        edges = (
+            e if e[:2] in compelled else Edge(min(e.a, e.b), max(e.a, e.b), TAIL, TAIL)
+            for e in self.edges
+        )
+        return Pattern._derived(edges, self)
 
 
 class Pattern(SeparatingGraph):
@@ -57,4 +64,8 @@ class Pattern(SeparatingGraph):
     @cached_property
     def member(self) -> Dag:
         """The DAG that answers for the class."""
-        return Dag(extension(self), self.nodes, self.hidden)
+        return self.member_by(())
+
+    def member_by(self, order: Iterable[str]) -> Dag:
+        """A member in which the nodes that are early in ``order`` tend to be roots."""
+        return Dag._derived(starmap(Edge, extension(self, order)), self)

@@ -36,24 +36,26 @@ def extension(graph: Graph, order: Iterable[str] = ()) -> list[Pair]:
     names = [*dict.fromkeys([*filter(graph.index.__contains__, order), *sorted(graph.nodes)])][::-1]
     rank = {name: i for i, name in enumerate(names)}
     adjacent = {name: set(graph.adjacent(name)) for name in names}
-    children = {name: set(graph.children(name)) for name in names}
-    loose = {name: set(graph.neighbours(name)) for name in names}
+    children = {name: len(graph.children(name)) for name in names}
     edges = list(graph.directed)
-    pending = list(range(len(names)))
+    pending = [i for i, name in enumerate(names) if not children[name]]
     while pending:
         sink = names[heapq.heappop(pending)]
-        if sink not in adjacent or children[sink]:
+        if sink not in adjacent:
             continue
         around = adjacent[sink]
-        if any(len(around & adjacent[other]) < len(around) - 1 for other in loose[sink]):
-            continue
-        edges += [(other, sink) for other in loose[sink]]
+        if loose := around.intersection(graph.neighbours(sink)):
+            if any(len(around & adjacent[other]) < len(around) - 1 for other in loose):
+                continue
+            edges += [(other, sink) for other in loose]
+        for parent in graph.parents(sink):
+            children[parent] -= 1
         for other in adjacent.pop(sink):
-            for links in (adjacent, children, loose):
-                links[other].discard(sink)
-            heapq.heappush(pending, rank[other])
+            adjacent[other].remove(sink)
+            if not children[other]:
+                heapq.heappush(pending, rank[other])
     if adjacent:
-        stuck = sorted(name for name in adjacent if loose[name])
+        stuck = sorted(name for name in adjacent if adjacent[name] & {*graph.neighbours(name)})
         raise InputError(
             f"No DAG fits this graph: every way to direct the links among {listed(stuck)} "
             "makes a cycle or a new collider. Direct or remove one of them."

@@ -83,12 +83,19 @@ class Graph:
         graph._build(edges, nodes, hidden)
         return graph
 
+    @classmethod
+    def _derived(cls, edges: Iterable[Edge], source: "Graph") -> Self:
+        """A graph on another's nodes, from canonical edges that are valid by construction."""
+        graph = cls.__new__(cls)
+        vars(graph).update(nodes=source.nodes, edges=tuple(sorted(edges)), hidden=source.hidden)
+        return graph
+
     def _build(self, edges: Iterable[Edge], nodes: Names, hidden: Names) -> None:
         edges, hidden = list(edges), as_names(hidden)
-        ends = (name for edge in edges for name in edge[:2])
+        ends = [name for edge in edges for name in edge[:2]]
         names = tuple(dict.fromkeys((*as_names(nodes), *ends, *hidden)))
         check_names(names)
-        unique = tuple(sorted(dict.fromkeys(edge.canonical() for edge in edges)))
+        unique = tuple(sorted(dict.fromkeys(map(Edge.canonical, edges))))
         for edge in unique:
             if edge.a == edge.b:
                 raise InputError(f"The graph has a cycle: {edge}. Remove that edge.")
@@ -107,7 +114,7 @@ class Graph:
                     raise InputError(f"The graph has both {first} and {edge}. Keep one of them.")
 
     def _pairs(self, at_a: Mark, at_b: Mark) -> tuple[Pair, ...]:
-        return tuple((e.a, e.b) for e in self.edges if e.at_a == at_a and e.at_b == at_b)
+        return tuple([(a, b) for a, b, one, other in self.edges if one == at_a and other == at_b])
 
     @cached_property
     def directed(self) -> tuple[Pair, ...]:
@@ -129,35 +136,42 @@ class Graph:
         """Each node's position in ``nodes``."""
         return {name: position for position, name in enumerate(self.nodes)}
 
-    def _lists(self, pairs: Iterable[Pair], both_ways: bool = False) -> dict[str, tuple[str, ...]]:
+    def _lists(self, pairs: Iterable[Pair]) -> dict[str, tuple[str, ...]]:
+        """For each node, those that it is paired with, either way round."""
         found: defaultdict[str, set[str]] = defaultdict(set)
         for a, b in pairs:
             found[a].add(b)
-            if both_ways:
-                found[b].add(a)
+            found[b].add(a)
         lists: dict[str, tuple[str, ...]] = dict.fromkeys(self.nodes, ())
         lists.update(zip(found, map(tuple, map(sorted, found.values())), strict=True))
         return lists
 
+    def _arrow_lists(self, pairs: Iterable[Pair]) -> dict[str, tuple[str, ...]]:
+        """The same for arrows, which come in order and once each."""
+        found: dict[str, list[str]] = {name: [] for name in self.nodes}
+        for a, b in pairs:
+            found[a].append(b)
+        return dict(zip(found, map(tuple, found.values()), strict=True))
+
     @cached_property
     def _parents(self) -> dict[str, tuple[str, ...]]:
-        return self._lists((b, a) for a, b in self.directed)
+        return self._arrow_lists([(b, a) for a, b in self.directed])
 
     @cached_property
     def _children(self) -> dict[str, tuple[str, ...]]:
-        return self._lists(self.directed)
+        return self._arrow_lists(self.directed)
 
     @cached_property
     def _neighbours(self) -> dict[str, tuple[str, ...]]:
-        return self._lists(self.undirected, both_ways=True)
+        return self._lists(self.undirected)
 
     @cached_property
     def _spouses(self) -> dict[str, tuple[str, ...]]:
-        return self._lists(self.bidirected, both_ways=True)
+        return self._lists(self.bidirected)
 
     @cached_property
     def _adjacent(self) -> dict[str, tuple[str, ...]]:
-        return self._lists((edge[:2] for edge in self.edges), both_ways=True)
+        return self._lists([edge[:2] for edge in self.edges])
 
     def _look_up(self, lists: Mapping[str, tuple[str, ...]], name: str) -> tuple[str, ...]:
         if name not in lists:

@@ -124,6 +124,8 @@ def canonical_order(cells: Cells, columns: Sequence[Column], last: Sequence[Cell
             base = len(column.levels) + 1
             digits = np.fmin(values, base - 1).astype(np.int64)
         else:
+            if span == 1 and (np.diff(values[order := np.argsort(values)]) > 0).all():
+                return order
             distinct, digits = np.unique(values, return_inverse=True)
             base = len(distinct)
         key, span = key * base + digits, span * base

@@ -116,12 +116,13 @@ class Table:
 
     @property
     def sequence(self) -> Cells:
-        """The first rows in the source's order, or none if they have no order."""
+        """The first rows in the source's order, if they have one. It may be a view of it."""
         width = len(self.columns)
         wanted = min(_SEQUENCE_ROWS, _SEQUENCE_CELLS // max(width, 1))
         first = np.empty((0, width))
         for chunk in (chunk for part in self.parts if not self.counted for chunk in part.chunks()):
-            first = np.concatenate([first, chunk[: wanted - len(first)]])
+            more = chunk[: wanted - len(first)]
+            first = np.concatenate([first, more]) if len(first) else more
             if len(first) == wanted:
                 break
         return first

@@ -77,12 +77,14 @@ def faint_links(
     learned: Learned, graph: SeparatingGraph, knowledge: Knowledge
 ) -> tuple[Evidence, ...]:
     """The links that all the rows bear out and the effective rows do not, the strongest first."""
+    if not learned.finer:
+        return ()
     names, dag = learned.dataset.names, learned.dag
     pairs = sorted(
         {(min(pair), max(pair)) for pair in ((names[a], names[b]) for a, b in learned.finer)}
     )
     place = {name: i for i, name in enumerate(dag.order)}
-    violations = learned.findings.fit.violations if pairs else ()
+    violations = learned.findings.fit.violations
     serious = {(*each.statement.x, *each.statement.y) for each in violations if each.serious}
     left_out = [(a, b) for a, b in pairs if b not in graph.adjacent(a) and (a, b) not in serious]
     found = measured(

@@ -27,6 +27,8 @@ _CANCELLED = 0.025  # the most that is left of an effect, times the number of tr
 _UNSEEN, _SEEN, _GROWN = 0.01, 1e-4, 2.5  # p-values and a ratio: a cancelled effect, and its return
 _FITS, _WITNESS_FITS = 9, 11  # the χ² that a true tetrad rarely passes, among three or among more
 _HOLDING = 0.02  # the least share of the quartets whose tetrads hold
+# Of each member of a quartet: the three others, and the same turned round, which makes their pairs.
+_OTHER_PAIRS = (np.arange(4)[:, None] + np.array([[[1, 2, 3]], [[2, 3, 1]]])) % 4
 
 
 def hidden_cause_notes(learned: Learned) -> Iterator[Note]:
@@ -69,25 +71,21 @@ def _conflict(
     )
     triangles = list(islice(shapes, 8 * _MOST_TRIANGLES))
     places = len({frozenset(triangle) for triangle in triangles})
-    if places > _MOST_TRIANGLES:
+    if not 0 < places <= _MOST_TRIANGLES:
         return None
-    for a, b, c in triangles:
-        given = sorted(parents[c] - {a, b})
-        alone = _partial(statistics, a, c, given)
-        if alone and alone[0] > _UNSEEN and (places == 1 or alone[1] * places < _CANCELLED):
-            both = _partial(statistics, a, c, [*given, b])
-            if both and both[0] < _SEEN and both[1] > _GROWN * alone[1]:
-                return b, c
-    return None
-
-
-def _partial(
-    statistics: Statistics, a: int, b: int, given: list[int]
-) -> tuple[float, float] | None:
-    """A test's p-value, and the size of the effect which is at least half its standard error."""
-    found = deviances(statistics, [Question(b, given, np.array([a]))])
-    least = 0.5 / sqrt(statistics.dataset.independent_rows)
-    return (found.p_values[0], max(found.effects[0], least)) if found.freedom[0] else None
+    questions = [Question(c, sorted(parents[c] - {a, b}), np.array([a])) for a, b, c in triangles]
+    questions += [
+        Question(c, [*given, b], a)
+        for (c, given, a), (_, b, _) in zip(questions, triangles, strict=True)
+    ]
+    found = deviances(statistics, questions)
+    least = 0.5 / sqrt(statistics.dataset.independent_rows)  # half of an effect's standard error
+    p_alone, p_given_b = found.p_values.reshape(2, -1)
+    alone, given_b = np.maximum(found.effects, least).reshape(2, -1)
+    cancelled = (p_alone > _UNSEEN) & ((places == 1) | (alone * places < _CANCELLED))
+    returns = (p_given_b < _SEEN) & (given_b > _GROWN * alone)
+    signs = np.flatnonzero(cancelled & returns & found.freedom.reshape(2, -1).all(axis=0))
+    return triangles[signs[0]][1:] if len(signs) else None
 
 
 def _correlations(statistics: Statistics, variables: Sequence[int]) -> Floats:
@@ -158,12 +156,10 @@ def _misfit(matrix: Floats, quads: Ints, rows: float) -> Floats:
 def _one_factor(matrix: Floats, quads: Ints, rows: float) -> Flags:
     """Whether the tetrads hold, and no member explains how the others are related."""
     holds: Flags = _misfit(matrix, quads, rows) < _FITS
-    for i in range(4):
-        own, rest = quads[i], np.delete(quads, i, axis=0)
-        a, b = rest, np.roll(rest, 1, axis=0)
-        through = matrix[a, own] * matrix[b, own]
-        spread = (1 - matrix[a, own] ** 2) * (1 - matrix[b, own] ** 2)
-        left = (matrix[a, b] - through) * np.sign(through) * np.sqrt(rows / spread.clip(1e-9))
-        holds &= (left.min(axis=0) > 2) & (left.max(axis=0) > 4)
-        holds &= (matrix[a, own] ** 2).min(axis=0) * rows > 16
+    own, (a, b) = quads[:, None], quads[_OTHER_PAIRS]
+    with_a, with_b = matrix[a, own], matrix[b, own]
+    through, spread = with_a * with_b, (1 - with_a**2) * (1 - with_b**2)
+    left = (matrix[a, b] - through) * np.sign(through) * np.sqrt(rows / spread.clip(1e-9))
+    holds &= ((left.min(axis=1) > 2) & (left.max(axis=1) > 4)).all(axis=0)
+    holds &= (with_a**2).min(axis=(0, 1)) * rows > 16
     return holds

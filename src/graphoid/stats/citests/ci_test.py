@@ -22,7 +22,7 @@ _COMMONEST = 160  # combinations kept of each part, so that their table has four
 _MOST_PARTNERS = 6  # given variables that are tried in a product
 _DOUBTED = 0.05  # a dependence this clear on the complete rows is tested again on all rows
 _FLEXIBLE_ROWS = 200  # with fewer, normal columns are regressed on straight lines alone
-_KEPT_ROWS = 50_000  # in all the regressions that are kept for later tests, which take under 40 MB
+_KEPT_ROWS = 50_000  # in all the regressions that are kept for later tests, about 50 MB at most
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,7 +70,7 @@ def deviances(
     amounts = statistics.dataset.amounts
     starts = np.cumsum([0, *(len(each.others) for each in questions)])
     found = _by_moments(statistics, questions, starts) if amounts else np.zeros((3, starts[-1]))
-    for (child, given, others), start in zip(questions, starts, strict=False):
+    for (child, given, others), start in zip(questions, starts.tolist(), strict=False):
         if statistics.counts.rows and min((child, *given)) >= amounts:
             at = np.flatnonzero(others >= amounts)
             found[:, start + at] = g_squared(statistics, child, given, others[at, None], floor).T

@@ -6,6 +6,7 @@ a sandwich variance too, which heavy tails and unequal spread do not fool.
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import combinations
 from math import log1p
 
@@ -26,6 +27,7 @@ from graphoid.stats.sufficient.terms import (
 
 _MOST_CONTROLS = 90  # optional columns in the regression on the given variables
 _MOST_PRODUCTS = 150  # beyond this many degrees of freedom a sandwich variance is too noisy
+_MOST_KEPT = 16  # residuals of one regression
 _NOTHING = 1e-8  # of a variable's variance: less is left only by rounding
 _ALL = 1 - 1e-15  # a share of variance whose deviance is still finite
 
@@ -36,6 +38,15 @@ def _whitener(gram: Floats, floor: float) -> Floats:
     kept = values > floor
     whitener: Floats = (vectors[:, kept] / np.sqrt(values[kept])).T
     return whitener
+
+
+def _quick_whitener(gram: Floats, floor: float) -> Floats:
+    """The same by Cholesky's factor, unless a direction may be nearly nothing."""
+    with suppress(np.linalg.LinAlgError):
+        whitener = np.linalg.inv(np.linalg.cholesky(gram))
+        if np.vdot(whitener, whitener) * floor < 1:
+            return whitener
+    return _whitener(gram, floor)
 
 
 def _orthonormal(rows: Floats) -> Floats:
@@ -77,8 +88,17 @@ class Regression:
         self._controls = _stacked(blocks)
         gram = self._controls @ self._controls.T
         lengths = np.maximum(np.sqrt(gram.diagonal()), 1e-9)
-        self._whitener = _whitener(gram / lengths / lengths[:, None], 1e-9) / lengths
+        self._whitener = _quick_whitener(gram / lengths / lengths[:, None], 1e-9) / lengths
         self.rank = len(self._whitener)
+        self._kept: dict[object, Floats] = {}
+
+    def kept(self, key: object, make: Callable[[], Floats]) -> Floats:
+        """Residuals that other tests may want too."""
+        if (found := self._kept.get(key)) is None:
+            if len(self._kept) >= _MOST_KEPT:
+                self._kept.clear()
+            found = self._kept[key] = make()
+        return found
 
     def block(self, variables: Sequence[int]) -> Floats:
         """A new array with the variables themselves, a category as its indicators."""
@@ -130,13 +150,10 @@ class RowTests:
         normal: bool,
         discount: Callable[[Sequence[int]], Discount],
     ) -> None:
-        self._regression, self._sides = regression, (own, others)
+        self._regression, self._sides = regression, (tuple(own), tuple(others))
         self._normal, self._discount = normal, discount
         # Clipping keeps a few extreme rows from swamping the sandwich variance.
         self._clipped = [not normal and max(s) < regression.dataset.amounts for s in self._sides]
-        # Not cached properties, whose one lock in Python 3.11 makes all threads' tests take turns.
-        self._residuals: dict[int, Floats] = {}
-        self._spans: dict[int, Floats] = {}
         self._main: tuple[Floats, Floats] | None = None
 
     def linear(self) -> Outcome | None:
@@ -162,15 +179,14 @@ class RowTests:
         return self._tested(own, self._spanned(left, 1, main), len(main), [second])
 
     def _unexplained(self, side: int) -> Floats:
-        if side not in self._residuals:
-            rows = unit_rows(self._regression.block(self._sides[side]))
-            self._residuals[side] = self._regression.left(rows)
-        return self._residuals[side]
+        regression, variables = self._regression, self._sides[side]
+        return regression.kept(
+            variables, lambda: regression.left(unit_rows(regression.block(variables)))
+        )
 
     def _straight(self, side: int) -> Floats:
-        if side not in self._spans:
-            self._spans[side] = self._spanned(self._unexplained(side), side)
-        return self._spans[side]
+        key = self._sides[side], self._clipped[side]
+        return self._regression.kept(key, lambda: self._spanned(self._unexplained(side), side))
 
     def _beyond_main_effects(self) -> tuple[Floats, Floats]:
         """The second side as further controls, and what they leave of the first."""

@@ -56,12 +56,12 @@ def _describe(cells: Cells, source: Ints, out: Floats) -> None:
     """
     for v in range(len(source)):
         column = cells[:, source[v]]
-        count, total = 0, 0.0
+        count, total, low, high = 0, 0.0, np.inf, -np.inf
         for value in column:
             count, total = count + (value == value), total + (value if value == value else 0.0)
-        mean, reach = total / max(count, 1), _TINY
-        for value in column:
-            reach = abs(value - mean) if abs(value - mean) > reach else reach
+            low, high = value if value < low else low, value if value > high else high
+        mean = total / max(count, 1)
+        reach = max(high - mean, mean - low, _TINY)
         second = third = fourth = farthest = 1e-300
         for value in column:
             z = (value - mean) * (1 / reach) if value == value else 0.0
