@@ -195,7 +195,7 @@ def test_a_learner_of_ones_own():
 def test_leaving_a_fold_out_equals_fitting_without_it():
     rng = np.random.default_rng(6)
     terms, folds = rng.normal(size=(200, 4)), np.arange(200) % 10
-    model = Ridge(terms.sum(axis=1) + rng.normal(size=200), np.ones(200), logistic=False)
+    model = Ridge(terms.sum(axis=1) + rng.normal(size=200), np.ones(200), False, terms[:, :0])
     model.add([terms[:, :2], terms[:, 2:]])
     model.fit()
     rest, penalty = model.terms[folds != 3], np.diag(model.penalties[model.blocks])
@@ -259,3 +259,21 @@ def test_studies_with_a_known_effect(public_data, name, among):
     found = gd.effect(folder / "data.csv.gz", x, y, knowledge=known, among=among)
     assert abs(found.estimate - about["effect"]) < found.standard_error
     assert found.interval[0] > 0 or name == "nsw-cps"
+
+
+@pytest.mark.parametrize("treatment", ["categorical", "continuous"])
+def test_counts_give_the_estimate_and_the_error_of_their_rows(treatment, monkeypatch):
+    monkeypatch.setattr("graphoid.tables.survey.sample_size", lambda columns: 2000)
+    monkeypatch.setattr("graphoid.effects.rows._THINNED_ROWS", 3000)
+    rng = np.random.default_rng(11)
+    z = rng.integers(3, size=60_000)
+    t = rng.binomial(3, 0.3 + 0.2 * z)
+    cells = {"z": z, "t": t, "y": rng.binomial(1, 0.1 + 0.15 * z + 0.1 * t)}
+    distinct, counts = np.unique(list(cells.values()), axis=1, return_counts=True)
+    counted = dict(zip(cells, distinct, strict=True)) | {"n": counts}
+    graph = gd.Dag([("z", "t"), ("z", "y"), ("t", "y")])
+    whole = gd.effect(cells, "t", "y", graph, kinds={"t": treatment})
+    found = gd.effect(counted, "t", "y", graph, kinds={"t": treatment}, counts="n")
+    assert found.rows == 60_000
+    assert found.estimate == pytest.approx(whole.estimate, abs=whole.standard_error / 5)
+    assert found.standard_error == pytest.approx(whole.standard_error, rel=0.02)

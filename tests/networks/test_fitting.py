@@ -225,3 +225,10 @@ def test_a_single_row_is_predicted_and_a_bad_one_is_named(tmp_path):
     copies = gd.BayesianNetwork(dict.fromkeys("abc", ("n", "y")), parents, tables)
     with pytest.raises(gd.InputError, match=r"Row 1, .* probability zero"):
         copies.predict({"a": ["n", "n"], "c": ["n", "y"]}, "b")
+
+
+def test_every_row_of_a_table_of_counts_is_used_however_many_they_are():
+    counts = {"a": [*"xxyyzz"], "b": [*"uvuvuv"], "n": [4e7, 1e7, 1e7, 3e7, 300, 100]}
+    network = gd.fit_network(gd.Dag([("a", "b")]), counts, counts="n")
+    assert (network.rows, network.notes) == (90_000_400, ())
+    assert network.tables["b"][:, 0] == pytest.approx([0.8, 0.25, 0.75], abs=0.002)

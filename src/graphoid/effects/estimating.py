@@ -222,7 +222,7 @@ def _identified(effect: Effect, study: _Study) -> Effect:
         contrasts=tuple(
             sorted(contrasts, key=lambda c: study.question.treatment.levels.index(c.level))
         ),
-        rows=len(study.rows),
+        rows=study.rows.count(),
         overlap=_overlap(main),
         robustness=main.robustness(main.value) if plan.method == "adjustment" else None,
         reasons=(*plan.reasons, *reasons),
@@ -242,7 +242,7 @@ def _bounded(effect: Effect, study: _Study) -> Effect:
         effect,
         bounds=(min(ends), max(ends)) if scenarios else None,
         scenarios=tuple(sorted(scenarios, key=lambda each: each.estimate)),
-        rows=len(study.rows),
+        rows=study.rows.count(),
         assumptions=tuple(_assumptions(study)),
         notes=tuple(study.notes),
     )
@@ -271,7 +271,7 @@ def _cautions(found: Estimate, covariates: int) -> Iterator[Note]:
         )
     if (
         found.error
-        and np.abs(found.influence).max() > np.sqrt(_DOMINANT) * found.error
+        and np.abs(found.influence / found.rows.copies).max() > np.sqrt(_DOMINANT) * found.error
         and found.rows.groups is None
     ):
         yield Note(

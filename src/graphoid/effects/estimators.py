@@ -63,7 +63,8 @@ class Estimate:
 
 def _covariance(rows: Rows, *influences: Floats) -> Floats:
     groups, units = rows.groups, rows.units()
-    sums = np.array([each if groups is None else np.bincount(groups, each) for each in influences])
+    own = np.array(influences) / np.sqrt(rows.copies)
+    sums = own if groups is None else np.array([np.bincount(groups, each) for each in own])
     return np.asarray(sums @ sums.T * units / (units - 1), dtype=float)
 
 
@@ -160,12 +161,12 @@ def _root_mean_square(rows: Rows, cells: Floats, among: Flags | bool = True) -> 
 def slopes(predictor: Predictor, causes: list[Floats], outcome: Floats) -> list[Estimate]:
     """The change in the outcome per unit of each cause, in a partially linear model.
 
-    Residuals of the outcome are regressed on residuals of the causes (Robinson, 1988). The outcome
-    is then fitted again with that first answer taken out, so either model may be wrong.
+    Residuals of the outcome are regressed on residuals of the causes (Robinson, 1988). The
+    outcome's model has the causes' lines in it, so either model may be wrong.
     """
     rows = predictor.rows
     units = np.array([_root_mean_square(rows, each - rows.mean(each)) for each in causes])
-    cells = np.column_stack(causes) / units
+    cells = np.column_stack([each - rows.mean(each) for each in causes]) / units
     own = np.column_stack([each - predictor.predict(each) for each in causes]) / units
     products = own.T @ (own * rows.weights[:, None])
     if np.linalg.eigvalsh(products)[-1] < _LEAST_VARIATION * rows.weights.sum():
@@ -173,15 +174,9 @@ def slopes(predictor: Predictor, causes: list[Floats], outcome: Floats) -> list[
             "The variables adjusted for all but decide the amount, so rows that are alike in them "
             "hardly differ in it."
         )
-    balance, values = (
-        (own * rows.weights[:, None]) @ np.linalg.pinv(products),
-        np.zeros(len(causes)),
-    )
-    for _ in range(2):
-        rest = outcome - cells @ values
-        residuals = rest - predictor.predict(rest)
-        values = values + (step := residuals @ balance)
-    residuals = residuals - own @ step
+    balance = (own * rows.weights[:, None]) @ np.linalg.pinv(products)
+    rest = outcome - predictor.predict_through(outcome, cells, cells - own)
+    residuals = rest - own @ (values := rest @ balance)
     scales = _root_mean_square(rows, residuals) / np.sqrt(products.diagonal() / rows.weights.sum())
     return [
         Estimate(
@@ -218,7 +213,7 @@ def instrumented(
     push = rows.weights * (moves @ np.linalg.lstsq(moves * root[:, None], cause * root)[0])
     top, bottom = push @ effect, push @ cause
     parts = (push * effect, push * cause)
-    spread = _covariance(rows, *(each - each.mean() for each in parts))
+    spread = _covariance(rows, *(each - rows.copies * each.sum() / rows.count() for each in parts))
     # The values that the data do not reject solve (top - value × bottom)² ≤ critical² × variance.
     form = np.outer([top, bottom], [top, bottom]) - _critical(rows) ** 2 * spread
     if form[1, 1] <= 0:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from graphoid.core.errors import InputError, LimitError
-from graphoid.effects.ridge import Ridge
+from graphoid.effects.ridge import Ridge, side_by_side
 from graphoid.effects.rows import Floats, Rows
 from graphoid.effects.selection import choose_blocks
 from graphoid.effects.terms import Terms, Variable
@@ -29,7 +29,10 @@ class Predictor:
         self.rows, self._learner = rows, learner
         sample = _drawn(np.zeros(len(rows)))
         every = ((rows.columns[name], rows.values[name]) for name in sorted(given))
-        variables = (Variable(Terms(column, cells[sample]), cells) for column, cells in every)
+        variables = (
+            Variable(Terms(column, cells if len(rows) <= MOST_ROWS else cells[sample]), cells)
+            for column, cells in every
+        )
         self._variables = [each for each in variables if each.terms.width]
         if (width := sum(each.terms.width for each in self._variables)) > MOST_TERMS:
             raise LimitError(
@@ -44,6 +47,21 @@ class Predictor:
         if self._learner is not None:
             return self._by_library(target, np.arange(len(target)))
         return self._by_splines(target, self._variables, None)(self._variables)
+
+    def predict_through(self, target: Floats, causes: Floats, expected: Floats) -> Floats:
+        """The expected target, if ``causes`` add straight lines to it and are as ``expected``.
+
+        The splines are fitted beside those lines. A library's learner cannot be, so it is fitted
+        to the target, and again with the lines that this gives taken out.
+        """
+        if self._learner is None and self._variables and np.ptp(target):
+            return self._by_splines(target, self._variables, None, causes)(
+                self._variables, expected
+            )
+        root = np.sqrt(self.rows.weights)
+        rest = (target - self.predict(target)) * root
+        slopes = np.linalg.lstsq((causes - expected) * root[:, None], rest)[0]
+        return np.asarray(self.predict(target - causes @ slopes) + expected @ slopes)
 
     def predict_under(self, target: Floats, treatment: Floats) -> Callable[[float], Floats]:
         """For any level of a treatment, the expected target in every row if it had that level.
@@ -60,9 +78,14 @@ class Predictor:
         return lambda level: model([*self._variables, Variable(terms, np.full(len(target), level))])
 
     def _by_splines(
-        self, target: Floats, variables: Sequence[Variable], strata: Floats | None
-    ) -> Callable[[Sequence[Variable]], Floats]:
-        rows, logistic = self.rows, _is_yes_no(target)
+        self,
+        target: Floats,
+        variables: Sequence[Variable],
+        strata: Floats | None,
+        lines: Floats | None = None,
+    ) -> Callable[..., Floats]:
+        rows, logistic = self.rows, lines is None and _is_yes_no(target)
+        lines = np.empty((len(target), 0)) if lines is None else lines
         centre, unit = (0, 1) if logistic else (rows.mean(target), np.ptp(target))
         if strata is None:
             strata = target if logistic else np.zeros(len(target))
@@ -71,17 +94,19 @@ class Predictor:
             shift = np.diff(np.log([1 / t.mean() - 1 for t in (target, target[chosen])]))[0]
         weights = rows.weights[chosen] / rows.weights[chosen].max()
         weights *= weights.sum() / (weights @ weights)
-        model = Ridge((target[chosen] - centre) / unit, weights, logistic)
+        model = Ridge((target[chosen] - centre) / unit, weights, logistic, lines[chosen])
         groups = None if rows.groups is None else rows.groups[chosen]
         blocks = choose_blocks(model, _in_rows(variables, chosen), groups)
         coefficients = model.without_each(rows.folds[chosen])
 
-        def predict(variables: Sequence[Variable]) -> Floats:
+        def predict(variables: Sequence[Variable], lines: Floats = lines) -> Floats:
             index = np.empty(len(target))
             for start in range(0, len(target), MOST_ROWS):
                 part = slice(start, start + MOST_ROWS)
                 own, folds = _in_rows(variables, part), rows.folds[part]
-                terms = np.column_stack([np.ones(len(folds)), *(block(own) for block in blocks)])
+                terms = side_by_side(
+                    [np.ones((len(folds), 1)), lines[part], *(block(own) for block in blocks)]
+                )
                 index[part] = (terms @ coefficients.T)[np.arange(len(folds)), folds]
             return centre + unit * model.link(index + shift)
 

@@ -44,9 +44,9 @@ def complete(
         return rows.where(kept), notes
     lacking = [name for name in gaps if name not in whole and name not in patchy]
     text = (
-        f"{(~kept).sum():,} of {len(rows):,} rows have a missing cell in {listed(lacking)}. The "
-        "others were weighted to stand for them, which assumes that whether a cell is missing "
-        "depends only on the columns that have no gaps."
+        f"{rows.count(~kept):,} of {rows.count():,} rows have a missing cell in "
+        f"{listed(lacking)}. The others were weighted to stand for them, which assumes that "
+        "whether a cell is missing depends only on the columns that have no gaps."
     )
     chance = Predictor(rows, whole, learner).predict(kept.astype(float))[kept]
     factor = 1 / np.maximum(chance, kept.mean() / _MOST_STOOD_FOR)

@@ -1,7 +1,11 @@
 """The effects on one outcome of the variables that a result links to it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
+from graphoid.core._runtime.progress import announce
+from graphoid.core._runtime.threads import thread_count, thread_map
 from graphoid.core.errors import InputError
 from graphoid.core.names import unknown_name
 from graphoid.effects import plans
@@ -15,6 +19,7 @@ from graphoid.results.reliance import blind_spots, stated, sure_graph
 from graphoid.tables.table import Covariance, Table
 
 MOST_ESTIMATES = 12  # in each section: each takes several models, and a longer list is not read
+_CELLS_AT_ONCE = 10**7  # in the estimates that run side by side, since each copies the rows
 
 
 def outcome_name(table: Table | Covariance, outcome: str) -> str:
@@ -55,14 +60,12 @@ def outcome_view(
     remark = _obstacle(result, table, y)
     sizes = None if remark or not isinstance(table, Table) else _Sizes(table, result, y, seed)
 
-    def influences(names: list[str]) -> tuple[Influence, ...]:
-        plain = (Influence(name, name in linked) for name in names)
-        return tuple(
-            sizes.of(each, frozenset(unsure)) if sizes and at < MOST_ESTIMATES else each
-            for at, each in enumerate(plain)
-        )
-
-    return OutcomeView(y, influences(causes), influences(unsure), tuple(effects), remark)
+    found = {name: Influence(name, name in linked) for name in (*causes, *unsure)}
+    if sizes:
+        first = [found[name] for name in (*causes[:MOST_ESTIMATES], *unsure[:MOST_ESTIMATES])]
+        found |= {each.name: each for each in sizes.of_each(first, frozenset(unsure))}
+    sections = (tuple(found[name] for name in names) for names in (causes, unsure))
+    return OutcomeView(y, next(sections), next(sections), tuple(effects), remark)
 
 
 def _obstacle(result: ResultData, table: Table | Covariance, y: str) -> str:
@@ -88,7 +91,14 @@ class _Sizes:
         self._sure, self._known, self._notes = sure_graph(result), stated(result), result.notes
         self._table, self._y, self._seed = table, y, seed
 
-    def of(self, influence: Influence, unsure: NameSet) -> Influence:
+    def of_each(self, influences: list[Influence], unsure: NameSet) -> Iterator[Influence]:
+        cells = self._table.rows * len(self._table.columns)
+        wave = max(1, min(thread_count(), _CELLS_AT_ONCE // cells))
+        for done in range(0, len(influences), wave):
+            announce("Estimating effects", done / len(influences))
+            yield from thread_map(partial(self._of, unsure=unsure), influences[done : done + wave])
+
+    def _of(self, influence: Influence, unsure: NameSet) -> Influence:
         x, y = influence.name, self._y
         roles = plans.roles_in(self._sure, self._notes, self._known, x, y)
         plan = plans.from_roles(roles)

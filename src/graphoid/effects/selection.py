@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import accumulate, combinations
+from itertools import accumulate
 from typing import TypeAlias
 
 import numpy as np
 from scipy.special import chdtrc
 
-from graphoid.effects.ridge import Ridge
+from graphoid.effects.ridge import Ridge, side_by_side
 from graphoid.effects.rows import Floats
 from graphoid.effects.terms import Variable
 from graphoid.tables.table import Positions
@@ -44,7 +44,7 @@ def choose_blocks(
     narrow = [at for at in every if at not in wide]
     add([partial(_lines, narrow), *(partial(_lines, [at]) for at in wide)])
     inflation = _design_effect(model.residuals(), groups)
-    model.weights = model.weights / inflation
+    model.discount(inflation)
 
     curved = [at for at in strongest(model.residuals()) if variables[at].terms.is_amount]
     add([partial(_curve, at) for at in curved[:_MOST_CURVES]])
@@ -108,7 +108,7 @@ def _design_effect(residuals: Floats, groups: Positions | None) -> float:
 
 
 def _lines(chosen: list[int], variables: Sequence[Variable]) -> Floats:
-    return np.column_stack([variables[0].line[:, :0], *(variables[at].line for at in chosen)])
+    return side_by_side([variables[0].line[:, :0], *(variables[at].line for at in chosen)])
 
 
 def _curve(at: int, variables: Sequence[Variable]) -> Floats:
@@ -130,7 +130,7 @@ def _product(a: Block, b: Block, variables: Sequence[Variable]) -> Floats:
 def _surface(a: Block, b: Block, variables: Sequence[Variable]) -> Floats:
     """The other products of two factors' shapes. Rougher ones are scaled to cost more."""
     left, right = (s / np.arange(1, s.shape[1] + 1) for s in (a(variables), b(variables)))
-    return (left[:, :, None] * right[:, None, :]).reshape(len(left), -1)[:, 1:]
+    return (left.T[:, None] * right.T).reshape(-1, len(left))[1:].T
 
 
 def _jump(variable: Variable, residuals: Floats) -> tuple[float, float, float]:
@@ -156,14 +156,17 @@ def _interactions(
     """The pairs whose products explain the residuals, by score tests, the strongest first."""
     if len(factors) < 2:
         return []
-    every = np.column_stack(factors)
-    scaled = every * residuals[:, None]
-    scores = (scaled.T @ every) ** 2 / ((scaled**2).T @ every**2 + 1e-30) / inflation
+    # Single precision is ample for a test, and a matrix times itself takes half the work.
+    every = np.concatenate([each.T for each in factors], dtype=np.float32)
+    every *= np.sqrt(np.abs(residuals) / (np.abs(residuals).max() or 1)).astype(np.float32)
+    above, below = (every.compress(side, axis=1) for side in (residuals > 0, residuals < 0))
+    every *= every
+    scores = (above @ above.T - below @ below.T) ** 2 / (every @ every.T + 1e-30) / inflation
     widths = np.array([each.shape[1] for each in factors])
     starts = [0, *accumulate(widths[:-1])]
-    plain = scores[np.ix_(starts, starts)]
+    plain = scores[np.ix_(starts, starts)].astype(float)
     whole = np.add.reduceat(np.add.reduceat(scores, starts, axis=0), starts, axis=1)
-    p_values = 2 * np.minimum(chdtrc(1, plain), chdtrc(np.outer(widths, widths), whole))
-    pairs = list(combinations(range(len(factors)), 2))
-    found = [pair for pair in pairs if p_values[pair] < _FALSE_POSITIVES / len(pairs)]
-    return sorted(found, key=lambda pair: (p_values[pair], -whole[pair]))
+    a, b = np.triu_indices(len(factors), 1)
+    p_values = 2 * np.minimum(chdtrc(1.0, plain[a, b]), chdtrc(widths[a] * widths[b], whole[a, b]))
+    found = np.lexsort([-whole[a, b], p_values])[: (p_values < _FALSE_POSITIVES / len(a)).sum()]
+    return list(zip(a[found].tolist(), b[found].tolist(), strict=True))

@@ -28,17 +28,22 @@ class Terms:
         seen = sample[~np.isnan(sample)]
         self._sample, self._gaps = sample, len(seen) < len(sample)
         self._values, counts = np.unique(seen if len(seen) else [0.0], return_counts=True)
+        self._whitening: tuple[Floats, Floats] | None = None
         self.is_amount = not column.levels and len(self._values) > 2
-        commonest = self._values[np.argsort(-counts, kind="stable")]
-        self._steps = commonest[1:]
-        if self.is_amount:
-            low, high = np.quantile(seen, [_TAIL, 1 - _TAIL])
+        if not self.is_amount:
+            self._steps = self._values[np.argsort(-counts, kind="stable")][1:]
+        else:
+            seen = self._values.repeat(counts)  # in order, which makes quantiles quick
+            low, high = _quantiles(seen, np.array([_TAIL, 1 - _TAIL]))
             self._range = (2 * low - high, 2 * high - low) if high > low else (-np.inf, np.inf)
             self._seen = seen = np.clip(seen, *self._range)
             self._centre, self._unit = seen.mean(), np.ptp(seen)
-            self._spread = ((seen - self._centre) / self._unit).std()  # squares could overflow
-            self._skewed = bool(abs(np.mean(self._standard(seen) ** 3)) > _SKEWED)
-            self._steps = commonest[: int(counts.max() > _POINT_MASS * len(seen))]
+            scaled = (seen - self._centre) / self._unit  # squares could overflow
+            self._spread = scaled.std()
+            self._skewed = bool(abs(np.mean(scaled**2 * scaled)) > _SKEWED * self._spread**3)
+            self._steps = self._values[[counts.argmax()]][
+                : int(counts.max() > _POINT_MASS * len(seen))
+            ]
             self._ranks = (2 * counts.cumsum() - counts) / len(seen) - 1
 
     @property
@@ -59,8 +64,12 @@ class Terms:
 
     def shapes(self, cells: Floats) -> Floats:
         """Up to ``SHAPES`` uncorrelated columns of unit variance, the simplest first."""
+        raw = self._raw_shapes(cells)
+        if self._whitening is None:
+            own = raw if cells is self._sample else self._raw_shapes(self._sample)
+            self._whitening = _whitening(own, len(self._values) - 1)
         centre, rotation = self._whitening
-        return np.asarray((self._raw_shapes(cells) - centre) @ rotation)
+        return np.asarray(rotation.T @ (raw - centre).T).T
 
     def _standard(self, cells: Floats) -> Floats:
         scaled = (np.clip(cells, *self._range) - self._centre) / self._unit / self._spread
@@ -70,7 +79,7 @@ class Terms:
     def _spline(self) -> BSpline:
         seen = self._standard(self._seen)
         count = min(_MOST_KNOTS, round(len(seen) ** (1 / 3)))
-        knots = np.quantile(seen, ndtr(np.linspace(-_OUTER_KNOT, _OUTER_KNOT, count)))
+        knots = _quantiles(seen, ndtr(np.linspace(-_OUTER_KNOT, _OUTER_KNOT, count)))
         knots = np.unique([seen.min(), *knots, seen.max()])
         size = len(knots) + 2
         bends = np.linalg.pinv(np.diff(np.eye(size), 2, axis=0))
@@ -81,18 +90,26 @@ class Terms:
     def _raw_shapes(self, cells: Floats) -> Floats:
         if not self.is_amount:
             return np.where(cells[:, None] == self._steps[:SHAPES], 1.0, 0.0)
-        ranks = np.nan_to_num(np.interp(cells, self._values, self._ranks))
-        simplest = [ndtri((ranks + 1) / 2)] * self._skewed + [self._standard(cells)]
-        return np.column_stack([*simplest, legvander(ranks, SHAPES)[:, 2:]])[:, :SHAPES]
+        order, ranks = np.argsort(cells), np.empty(len(cells))  # in order, interp need not search
+        ranks[order] = np.interp(cells[order], self._values, self._ranks)
+        ranks[np.isnan(cells)] = 0
+        simplest = [ndtri((ranks + 1) / 2)] if self._skewed else []
+        shapes = [*simplest, self._standard(cells), *legvander(ranks, SHAPES).T[2:]]
+        return np.array(shapes[:SHAPES]).T
 
-    @cached_property
-    def _whitening(self) -> tuple[Floats, Floats]:
-        raw = self._raw_shapes(self._sample)[:, : len(self._values) - 1]
-        centre = raw.mean(axis=0)
-        moments = (raw - centre).T @ (raw - centre) / len(raw) + 1e-9 * np.eye(len(centre))
-        rotation = np.linalg.inv(np.linalg.cholesky(moments)).T
-        spare = (SHAPES if self.is_amount else len(self._steps[:SHAPES])) - len(centre)
-        return np.pad(centre, (0, spare)), np.pad(rotation, ((0, spare), (0, 0)))
+
+def _quantiles(ordered: Floats, shares: Floats) -> Floats:
+    return np.interp(shares * (len(ordered) - 1), np.arange(len(ordered)), ordered)
+
+
+def _whitening(raw: Floats, most: int) -> tuple[Floats, Floats]:
+    """The centre and the rotation that make the first ``most`` columns uncorrelated."""
+    centre = raw.mean(axis=0)
+    used = (raw - centre)[:, :most]
+    moments = used.T @ used / len(raw) + 1e-9 * np.eye(used.shape[1])
+    rotation = np.zeros((raw.shape[1], used.shape[1]))
+    rotation[:most] = np.linalg.inv(np.linalg.cholesky(moments)).T
+    return centre, rotation
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,4 +134,4 @@ class Variable:
     @cached_property
     def order(self) -> Positions:
         """The rows from the lowest cell to the highest, with the missing ones last."""
-        return np.argsort(self.cells, kind="stable")
+        return np.argsort(self.cells)

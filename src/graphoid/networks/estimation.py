@@ -36,13 +36,21 @@ _LOG_ODDS_SD = 10.0  # of the prior on a standardised slope, which keeps separat
 
 
 def estimate(
-    levels: Levels, name: str, parents: Sequence[str], values: Values, like: Mechanism | None = None
+    levels: Levels,
+    name: str,
+    parents: Sequence[str],
+    values: Values,
+    like: Mechanism | None = None,
+    copies: Ints | None = None,
 ) -> Mechanism:
-    """Fit a table, a logistic model or a regression. An earlier fit ``like`` keeps its form."""
+    """Fit a table, a logistic model or a regression. An earlier fit ``like`` keeps its form.
+
+    For a category, ``copies`` may say how often each row occurs.
+    """
     rows, shape = len(values[name]), [len(levels[member]) for member in (*parents, name)]
     if 0 < math.prod(shape) <= MOST_TABLE_CELLS and len(parents) <= MOST_PARENTS:
         cells = combination(levels, (*parents, name), values, rows)
-        counts = np.bincount(cells, minlength=math.prod(shape)).reshape(-1, shape[-1])
+        counts = np.bincount(cells, copies, math.prod(shape)).reshape(-1, shape[-1])
         return _table(counts, levels, parents).reshape(shape)
     if rows * max(count_terms(levels, parents), shape[-1]) > MOST_TERM_CELLS:
         raise LimitError(
@@ -54,7 +62,9 @@ def estimate(
     if levels[name]:
         start = like.weights if isinstance(like, Logistic) else np.zeros((shape[-1], len(restore)))
         standard = np.linalg.solve(restore, start.T).T
-        return Logistic(_logistic(design, values[name].astype(np.intp), standard) @ restore.T)
+        copies = np.ones(rows, np.intp) if copies is None else copies
+        found = _logistic(design, values[name].astype(np.intp), copies, standard)
+        return Logistic(found @ restore.T)
 
     weights, residuals = _least_squares(design, values[name])
     floor = _LEAST_NOISE * float(values[name].std() or 1)
@@ -156,19 +166,19 @@ def _by_group(
     return changes, variances, float(gain - (squares / variances).sum()) / 2
 
 
-def _logistic(design: Floats, outcome: Ints, start: Floats) -> Floats:
+def _logistic(design: Floats, outcome: Ints, copies: Ints, start: Floats) -> Floats:
     """The weights of a multinomial logistic regression, under a weak normal prior."""
     from scipy.optimize import minimize  # slow to load, and only mixed tables need it
 
-    rows = np.arange(len(outcome))
+    rows, total, weighted = np.arange(len(outcome)), copies.sum(), design * copies[:, None]
 
     def loss(flat: Floats) -> tuple[float, Floats]:
         weights = flat.reshape(start.shape)
         excess = softmax((weights @ design.T).T)
-        fit = np.log(np.maximum(excess[rows, outcome], np.finfo(float).tiny)).sum()
+        fit = np.log(np.maximum(excess[rows, outcome], np.finfo(float).tiny)) @ copies
         excess[rows, outcome] -= 1
-        gradient = excess.T @ design + weights / _LOG_ODDS_SD**2
-        return (flat @ flat / _LOG_ODDS_SD**2 / 2 - fit) / len(rows), gradient.ravel() / len(rows)
+        gradient = excess.T @ weighted + weights / _LOG_ODDS_SD**2
+        return (flat @ flat / _LOG_ODDS_SD**2 / 2 - fit) / total, gradient.ravel() / total
 
     weights: Floats = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B").x
     return weights.reshape(start.shape)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Floats
+from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.names import listed
@@ -19,6 +19,7 @@ from graphoid.networks.values import check_whole
 from graphoid.networks.weaknesses import weaknesses
 from graphoid.results.data import ResultData
 from graphoid.stats.preparation import refuse_design
+from graphoid.tables.counts import counted_rows
 from graphoid.tables.reading import read_requested
 from graphoid.tables.request import ROW_OPTIONS, ReadOptions, Request, option
 from graphoid.tables.table import Table
@@ -58,10 +59,10 @@ def fit_network(
     if isinstance(graph, ResultData):
         notes += _read_otherwise(graph, table)
     rng = np.random.default_rng(seed)
-    cells = _cells(table, dag.nodes, rng)
+    cells, copies = _cells(table, dag.nodes, rng)
     levels = {column.name: column.levels for column in table.columns}
-    network = fit_mechanisms(dag, {name: levels[name] for name in dag.nodes}, cells, rng)
-    if (rows := len(cells[dag.nodes[0]])) < table.rows:
+    network = fit_mechanisms(dag, {name: levels[name] for name in dag.nodes}, cells, rng, copies)
+    if (rows := len(cells[dag.nodes[0]]) if copies is None else table.rows) < table.rows:
         text = f"The network was fitted to a random {rows:,} of the {table.rows:,} rows."
         notes.append(Note("sampled-rows", text))
     return BayesianNetwork.of(
@@ -158,12 +159,19 @@ def _read_otherwise(result: ResultData, table: Table) -> list[Note]:
     return [Note("read-otherwise", text, tuple(fewer))]
 
 
-def _cells(table: Table, names: Sequence[str], rng: np.random.Generator) -> dict[str, Floats]:
-    """The columns, with all their rows if those fit in memory."""
+def _cells(
+    table: Table, names: Sequence[str], rng: np.random.Generator
+) -> tuple[dict[str, Floats], Ints | None]:
+    """The columns, with all their rows if those fit in memory, and the rows' counts if any."""
     places = {column.name: at for at, column in enumerate(table.columns)}
     wanted = np.array([places[name] for name in names])
     if len(table.sample) == table.rows:
-        return {name: np.ascontiguousarray(table.sample[:, places[name]]) for name in names}
+        return {name: np.ascontiguousarray(table.sample[:, places[name]]) for name in names}, None
+    if table.counted and all(
+        table.columns[at].levels and not table.columns[at].missing for at in wanted
+    ):
+        cells, copies = counted_rows(table, wanted)
+        return dict(zip(names, cells.T, strict=True)), copies
     rows = min(table.rows, MOST_CELLS // len(names))
     chosen = np.sort(rng.choice(table.rows, rows, replace=False, shuffle=False))
     cells, start = np.empty((len(names), rows)), 0
@@ -171,4 +179,4 @@ def _cells(table: Table, names: Sequence[str], rng: np.random.Generator) -> dict
         low, high = chosen.searchsorted([start, start + len(chunk)])
         cells[:, low:high] = chunk[np.ix_(chosen[low:high] - start, wanted)].T
         start += len(chunk)
-    return dict(zip(names, cells, strict=True))
+    return dict(zip(names, cells, strict=True)), None

@@ -56,12 +56,12 @@ def softmax(log_odds: Floats) -> Floats:
 
 
 def chances(network: Network, name: str, values: Values, rows: int) -> Floats:
-    """A category's probabilities, as rows by levels."""
+    """A category's probabilities, as rows by levels. Each level's column is contiguous."""
     levels, parents = network.levels, network.parents[name]
     if name in network.tables:
         table = network.tables[name].reshape(-1, len(levels[name]))
-        return table[combination(levels, parents, values, rows)]
-    return softmax(terms(levels, parents, values, rows) @ network.equations[name].weights.T)
+        return table.T.take(combination(levels, parents, values, rows), axis=1).T
+    return softmax((network.equations[name].weights @ terms(levels, parents, values, rows).T).T)
 
 
 def line(network: Network, name: str, values: Values, rows: int) -> tuple[Floats, Floats, Floats]:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Floats
+from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.core.network import Logistic, Network, Regression
 from graphoid.graphs.dag import Dag
 from graphoid.networks.estimation import estimate
@@ -25,9 +25,16 @@ _MOST_AVERAGED = 50
 
 
 def fit_mechanisms(
-    graph: Dag, levels: Levels, cells: Mapping[str, Floats], rng: np.random.Generator
+    graph: Dag,
+    levels: Levels,
+    cells: Mapping[str, Floats],
+    rng: np.random.Generator,
+    copies: Ints | None = None,
 ) -> Network:
-    """Fit each variable on its parents. ``cells`` has NaN where one is missing."""
+    """Fit each variable on its parents. ``cells`` has NaN where one is missing.
+
+    If all are categories and none is missing, ``copies`` may say how often each row occurs.
+    """
     chains = Chains(graph, cells, rng)
     for name, gaps in chains.gaps.items():
         chains.values[name][gaps] = rng.choice(cells[name][~np.isnan(cells[name])], len(gaps))
@@ -36,7 +43,7 @@ def fit_mechanisms(
     def fit(name: str, like: Mechanism | None = None) -> Mechanism:
         rows = slice(None) if chains.relevant[name].all() else chains.relevant[name]
         family = {member: chains.values[member][rows] for member in (*parents[name], name)}
-        return estimate(levels, name, parents[name], family, like)
+        return estimate(levels, name, parents[name], family, like, copies)
 
     fitted = {name: fit(name) for name in graph.nodes}
     touched = [v for v in graph.order if not chains.gaps.keys().isdisjoint((*parents[v], v))]

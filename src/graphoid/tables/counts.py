@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from graphoid.core.names import quote
 from graphoid.tables.batches import Batch, Piece
 from graphoid.tables.request import MAX_COUNTED_ROWS, Request, option
 from graphoid.tables.spelling import EXACT
-from graphoid.tables.table import Table
+from graphoid.tables.table import Cells, Positions, Table
 
 _SURELY_COUNTS = re.compile(r"counts?|freq|frequency|frequencies|n_?obs", re.IGNORECASE)
 _PERHAPS_COUNTS = re.compile(r"n|num|number|total|cases|len|size|weight|wt", re.IGNORECASE)
@@ -44,6 +44,13 @@ class Counted:
                 )
             if len(rows := np.flatnonzero(counts)):
                 yield replace(batch.take(rows), counts=counts[rows].astype(np.intp))
+
+
+def counted_rows(table: Table, columns: Sequence[int] | Positions) -> tuple[Cells, Positions]:
+    """Some columns of a table that came with counts, each row once, and those counts."""
+    chunks = [(cells[:, columns], n) for part in table.parts for cells, n in part.counted()]
+    cells, counts = map(np.concatenate, zip(*chunks, strict=True))
+    return cells, counts
 
 
 def refuse_frequency_table(table: Table, request: Request) -> None:

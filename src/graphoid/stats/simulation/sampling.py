@@ -1,5 +1,6 @@
 """Seeded data from known graphs."""
 
+from itertools import accumulate
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -67,8 +68,10 @@ def _standard(values: Floats) -> Floats:
 
 def draw_levels(chances: Floats, rng: np.random.Generator) -> Ints:
     """A position for each row, in proportion to that row's chances."""
-    bounds = chances.cumsum(axis=1)
-    drawn: Ints = (rng.random((len(chances), 1)) * bounds[:, -1:] >= bounds[:, :-1]).sum(axis=1)
+    *bounds, total = accumulate(chances.T)  # NumPy is slow along short rows
+    point, drawn = rng.random(len(chances)) * total, np.zeros(len(chances), np.intp)
+    for bound in bounds:
+        drawn += point >= bound
     return drawn
 
 
