@@ -5,12 +5,14 @@ import subprocess
 import sys
 import time
 
+ANSWERS = "\n\n1\n1\n1\n"  # an interview passes twice, directs three links, and stops
+
 
 def in_a_shell(arguments):
     """The seconds and the peak GB of `graphoid ARGUMENTS`."""
     # A child inherits its parent's peak memory, so a small process stands between the two.
     command = [sys.executable, __file__, *map(str, arguments)]
-    seconds, kilobytes = subprocess.check_output(command).split()
+    seconds, kilobytes = subprocess.check_output(command, input=ANSWERS.encode()).split()
     return float(seconds), int(kilobytes) / 1e6
 
 
