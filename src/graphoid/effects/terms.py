@@ -134,4 +134,4 @@ class Variable:
     @cached_property
     def order(self) -> Positions:
         """The rows from the lowest cell to the highest, with the missing ones last."""
-        return np.argsort(self.cells)
+        return np.argsort(self.cells, kind="stable")
