@@ -4,7 +4,7 @@ G² is compared with a χ² whose degrees of freedom are the exact mean of G² w
 within each stratum. Textbook degrees of freedom are far off once cells are nearly empty.
 """
 
-from math import exp, lgamma
+from math import exp, lgamma, log
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +44,8 @@ def _mean_x_log_x(a: int, b: int, n: int) -> float:
     variance = mean * (n - a) * (n - b) / (n * (n - 1.0))
     if mean > _LARGE_MEAN:
         third = variance * (n - 2 * a) * (n - 2 * b) / (n * (n - 2.0))
-        correction = variance / (2 * mean) - third / (6 * mean**2) + variance**2 / (4 * mean**3)
-        return float(mean * np.log(mean) + correction)
+        ratio = variance / mean
+        return mean * log(mean) + ratio / 2 + (ratio * ratio / 4 - third / (6 * mean)) / mean
     k = max(0, a + b - n)
     top = _log_factorial(a) + _log_factorial(b) + _log_factorial(n - a) + _log_factorial(n - b)
     below = _log_factorial(k) + _log_factorial(a - k) + _log_factorial(b - k)

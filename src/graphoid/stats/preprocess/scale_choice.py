@@ -65,11 +65,12 @@ def _describe(cells: Cells, source: Ints, out: Floats) -> None:
         second = third = fourth = farthest = 1e-300
         for value in column:
             z = (value - mean) * (1 / reach) if value == value else 0.0
-            second, third, fourth = second + z * z, third + z * z * z, fourth + (z * z) ** 2
+            second, third, fourth = second + z * z, third + z * z * z, fourth + z * z * (z * z)
             farthest += 1.0 if z * z > 1 - 1e-9 else 0.0
-        deviation = (second / max(count, 1)) ** 0.5
+        deviation = np.sqrt(second / max(count, 1))
         out[0, v], out[1, v], out[2, v] = count, mean, deviation * reach
-        out[3, v], out[4, v] = third / second / deviation, fourth / second / deviation**2 - 3
+        out[3, v] = third / second / deviation
+        out[4, v] = fourth / second / (deviation * deviation) - 3
         out[5, v], out[6, v] = 1 / deviation, farthest
 
 

@@ -134,7 +134,7 @@ def linear_additions(
                 shared[c] -= weight * value
                 spread[c] -= value * value
         for c in range(size):
-            share = shared[c] ** 2 / (spread[c] * variance) if spread[c] > FLOOR else 0.0
+            share = shared[c] * shared[c] / (spread[c] * variance) if spread[c] > FLOOR else 0.0
             if share < _SMALL and variance > 2 * FLOOR:
                 change = -share * (1 + share * (1 / 2 + share * (1 / 3 + share / 4)))
             else:
