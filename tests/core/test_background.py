@@ -9,9 +9,9 @@ import pytest
 fcntl = pytest.importorskip("fcntl")
 
 MODULE = """
-from graphoid.core._runtime.kernels import kernel, lasting_kernel
+from graphoid.core._runtime.kernels import kernel, scalar_kernel
 
-@lasting_kernel
+@scalar_kernel
 def chain(cells):
     return cells[1, 0] + 1
 
@@ -27,7 +27,11 @@ from graphoid.core._runtime import background, kernels, modes, progress, threads
 
 if "library" not in sys.argv:
     modes.may_compile_in_background.set()
-kernels._NOTICED_SECONDS = kernels._SLOW_RUN_SECONDS = kernels._LOAD_SECONDS = -1
+kernels._NOTICED_SECONDS = kernels._LOAD_SECONDS = -1
+if sys.argv[1] == "chain":
+    kernels._SLOW_SECONDS = -1
+else:  # the run is slow, and this kernel is not
+    kernels.Kernel._all_spent = 60
 chosen, cells, heard = getattr(work, sys.argv[1]), np.arange(12).reshape(3, 4)[:, ::2], []
 loaded = lambda: chosen._native.signatures if chosen._native else []
 with progress.noticing_compiles(heard.append):
@@ -63,7 +67,7 @@ def kept(folder):
     return len(list(folder.rglob("*.nbc")))
 
 
-def test_a_lasting_kernel_moves_to_the_code_that_another_process_built(program):
+def test_a_slow_kernel_moves_to_the_code_that_another_process_built(program):
     assert program("chain", "wait") == "5 loaded 2"
 
 

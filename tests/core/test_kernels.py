@@ -3,6 +3,7 @@ import os
 import pickle
 import subprocess
 import sys
+from array import array
 from concurrent.futures import ThreadPoolExecutor
 from math import lgamma, log, sqrt
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from graphoid.core._runtime.kernels import (
     kernel,
     lean_kernel,
     popcount,
+    scalar_kernel,
     sized,
 )
 from graphoid.core._runtime.routines import outlined
@@ -65,6 +67,29 @@ def test_both_ways_have_the_same_arithmetic():
         assert repr(awkward(words, small, 0.0)) == repr(plain)
     assert plain[:2] == (((2**63 + 5) * 0x9E3779B97F4A7C15 - 2) % 2**64, 63)
     assert repr(plain[-1]) == "(inf, -inf, nan, inf)"
+
+
+@scalar_kernel
+def stirred(box, narrow, flags, empty):
+    table, total = box.value, 0
+    for cell in table[1, 1:]:
+        total = (total * 6364136223846793005 & (1 << 62) - 1) + cell * cell
+    row = table[0, :2]
+    row[1], table[-1, 0], flags[1] = table.shape[1], len(table) + len(empty), total > 0
+    return total, narrow[0] * 0.1, log(narrow[1] * 1.0), flags[0] + flags[1]
+
+
+def test_a_scalar_kernel_reads_and_writes_the_same_both_ways():
+    def outcome():
+        table = np.arange(100_000, 100_016, dtype=np.int32).reshape(2, 8)[:, ::2]
+        flags, narrow = np.array([True, False]), np.array([1 / 3, 0], np.float32)
+        return stirred(Doubled(table), narrow, flags, np.zeros((0, 0))), table.tolist(), [*flags]
+
+    with interpreted():
+        plain = outcome()
+    with compiled():
+        assert repr(outcome()) == repr(plain)
+    assert plain[1] == [[100_000, 4, 100_004, 100_006], [2, 100_010, 100_012, 100_014]]
 
 
 @pytest.mark.parametrize("way", [interpreted, compiled])
@@ -115,7 +140,7 @@ def test_an_outline_has_the_types_of_the_arguments():
 
     cells = np.zeros((4, 6), np.float32)
     arrays = cells, cells.T, cells[:, ::2], cells[:1, :0], np.frombuffer(bytes(8), np.uint8)
-    arguments = *arrays, Doubled(cells > 0), (1, np.int32(2)), 0.5, True
+    arguments = *arrays, Doubled(cells > 0), (1, np.int32(2)), 0.5, True, array("q", [1, 2])
     sent = pickle.loads(pickle.dumps(outlined(arguments)))
     assert types_of(sent) == tuple(map(numba.typeof, arguments))
 

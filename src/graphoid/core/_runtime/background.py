@@ -12,25 +12,26 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from typing import Any
 
 from graphoid.core._runtime import code_cache
 from graphoid.core._runtime.progress import noticing_compiles
-from graphoid.core._runtime.routines import Routine
 
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; work()"
 
 _process: subprocess.Popen[bytes] | None = None
+_sent: set[bytes] = set()
 _sending = threading.Lock()
 
 
-def send(routine: Routine, outline: tuple[Any, ...]) -> None:
-    """Have a kernel compiled for such arguments. If that fails, the work is only slower."""
+def send(job: bytes) -> None:
+    """Have a pickled kernel compiled for an outline, once. If that fails, work is only slower."""
     global _process
     with _sending, suppress(OSError):
-        _process = _process or _started()
-        assert _process.stdin
-        _process.stdin.write(pickle.dumps((routine, outline)))
+        if job not in _sent:
+            _process = _process or _started()
+            assert _process.stdin
+            _process.stdin.write(job)
+            _sent.add(job)
 
 
 def is_running() -> bool:

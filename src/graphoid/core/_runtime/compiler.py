@@ -32,6 +32,7 @@ _SHARED: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _OPTIONS = {
     "kernel": _SHARED | {"nogil": True},
     "lean kernel": _SHARED | {"nogil": True, "_nrt": False},
+    "scalar kernel": _SHARED | {"nogil": True, "_nrt": False},
     "inner": _SHARED | {"_nrt": False, "no_cpython_wrapper": True},
 }
 _TOOLS = sys.version, numba.__version__, np.__version__, Path(__file__).read_bytes()

@@ -6,10 +6,12 @@ has another process compile meanwhile.
 """
 
 import atexit
+import pickle
 import time
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, update_wrapper
-from typing import Any, ClassVar, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +22,7 @@ from graphoid.core._runtime.modes import SMALL_CELLS, may_compile_in_background,
 from graphoid.core._runtime.modes import compiled as compiled
 from graphoid.core._runtime.modes import interpreted as interpreted
 from graphoid.core._runtime.modes import sized as sized
-from graphoid.core._runtime.routines import Routine, outlined
+from graphoid.core._runtime.routines import Role, Routine, outlined
 from graphoid.core._runtime.threads import core_count
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
@@ -32,9 +34,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 _LOAD_SECONDS = 0.05  # work that has taken this long mostly goes on for longer than loading takes
 _COMPILE_SECONDS = 1.0  # to start the compiler and build the smallest kernel
 _COMPILE_SECONDS_PER_BYTE = 3e-4  # and for each byte of bytecode that a kernel reaches
-_BACKGROUND_SHARE = 0.25  # of that time, after which a kernel is worth another core
-_NOTICED_SECONDS = 0.02  # a kernel that took less is no quicker loaded
-_SLOW_RUN_SECONDS = 0.3  # and a run that interpreted for less would not gain by importing numba
+_NOTICED_SECONDS = 0.005  # a kernel that took less is no quicker loaded
+_SLOW_SECONDS = 0.3  # work that took less would not gain by importing numba
+
+_uncompiled: defaultdict[bytes, float] = defaultdict(float)  # the seconds of each pickled job
 
 
 class _Helper(Routine):
@@ -49,16 +52,11 @@ class Kernel(Routine):
 
     _all_spent = 0.0  # the seconds for which this process has interpreted by choice
     _numba_loaded = False
-    _interpreted: ClassVar[set["Kernel"]] = set()
 
-    def __init__(
-        self, function: Any, *, lean: bool = False, fixed_types: bool = False, lasting: bool = False
-    ) -> None:
-        super().__init__("lean kernel" if lean else "kernel", function)
+    def __init__(self, function: Any, role: Role = "kernel", *, fixed_types: bool = False) -> None:
+        super().__init__(role, function)
         update_wrapper(self, function)
-        self._fixed_types, self._lasting, self._spent = fixed_types, lasting, 0.0
-        self._outline: tuple[Any, ...] = ()  # of the first call that found no code
-        self._sent: list[tuple[Any, ...]] = []  # the outlines that the background process got
+        self._fixed_types, self._spent = fixed_types, 0.0
         self._native: Any = None
         self._absent: Any = ()  # the error by which ``_native`` says that it lacks these types
 
@@ -82,39 +80,32 @@ class Kernel(Routine):
         if self._native is None and self._loading_pays() and self._is_on_disk:
             self._link()
             return self(*arguments, **named)
-        if may_compile_in_background.is_set() and not named and core_count() > 1:
-            self._seek_help(arguments)
         start = time.thread_time()
         result = interpret(self, arguments, named)
         seconds = time.thread_time() - start
         self._spent += seconds
         Kernel._all_spent += seconds
+        if may_compile_in_background.is_set() and not named and core_count() > 1:
+            self._seek_help(pickle.dumps((self, outlined(arguments))), seconds)
         return result
 
     def _loading_pays(self) -> bool:
-        return self._lasting or Kernel._numba_loaded or Kernel._all_spent > _LOAD_SECONDS
+        lasting = self.role == "scalar kernel"
+        return lasting or Kernel._numba_loaded or Kernel._all_spent > _LOAD_SECONDS
 
     def _compiling_pays(self) -> bool:
-        return self._has_cost(1) and not (self._sent and _background().is_running())
+        """Whether interpreting it has taken as long as compiling would, and no help is coming."""
+        beyond = self._spent - _COMPILE_SECONDS
+        if beyond <= 0 or beyond <= _COMPILE_SECONDS_PER_BYTE * self.code_bytes:
+            return False
+        return not (may_compile_in_background.is_set() and _background().is_running())
 
-    def _has_cost(self, share: float) -> bool:
-        """Whether interpreting it has taken this share of the time that compiling would."""
-        beyond = self._spent / share - _COMPILE_SECONDS
-        return beyond > 0 and beyond > _COMPILE_SECONDS_PER_BYTE * self.code_bytes
-
-    def _seek_help(self, arguments: tuple[Any, ...]) -> None:
-        """Note a call for compiling later or, if the kernel is slow, have it compiled now."""
-        if self not in Kernel._interpreted:
-            self._outline = outlined(arguments)
-            Kernel._interpreted.add(self)
-        if self._lasting or self._has_cost(_BACKGROUND_SHARE):
+    def _seek_help(self, job: bytes, seconds: float) -> None:
+        """Note a call for compiling later or, if such calls are slow, have them compiled now."""
+        _uncompiled[job] += seconds
+        if _uncompiled[job] > _SLOW_SECONDS:
             vars(self).pop("_is_on_disk", None)  # look again at the next call
-            self._send(outlined(arguments))
-
-    def _send(self, outline: tuple[Any, ...]) -> None:
-        if outline not in self._sent:
-            self._sent.append(outline)
-            _background().send(self, outline)
+            _background().send(job)
 
     @cached_property
     def _is_on_disk(self) -> bool:
@@ -157,10 +148,10 @@ def _background() -> Any:
 
 @atexit.register
 def _compile_for_the_next_run() -> None:
-    slow = [each for each in Kernel._interpreted if each._spent > _NOTICED_SECONDS]
-    if sum(each._spent for each in slow) > _SLOW_RUN_SECONDS:
-        for each in sorted(slow, key=lambda each: -each._spent):
-            _background().send(each, each._outline)
+    if Kernel._numba_loaded or Kernel._all_spent > _SLOW_SECONDS:
+        for job, seconds in sorted(_uncompiled.items(), key=lambda item: -item[1]):
+            if seconds > _NOTICED_SECONDS:
+                _background().send(job)
 
 
 def _cells(value: Any) -> int:
@@ -174,12 +165,12 @@ def kernel(function: F) -> F:
 
 def lean_kernel(function: F) -> F:
     """Mark a kernel that allocates nothing, and so need not count references to its arrays."""
-    return cast(F, Kernel(function, lean=True))
+    return cast(F, Kernel(function, "lean kernel"))
 
 
-def lasting_kernel(function: F) -> F:
-    """Mark a lean kernel whose calls add up to seconds of plain Python, even on small work."""
-    return cast(F, Kernel(function, lean=True, lasting=True))
+def scalar_kernel(function: F) -> F:
+    """Mark a lean kernel with much to do even on small work. Interpreted, it avoids NumPy."""
+    return cast(F, Kernel(function, "scalar kernel"))
 
 
 def fixed_kernel(function: F) -> F:

@@ -1,13 +1,18 @@
 """What the interpreter and the compiler both start from: a function, and all that it refers to."""
 
 import hashlib
+from array import array
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+
+Role: TypeAlias = Literal[
+    "kernel", "lean kernel", "scalar kernel", "inner", "choice", "instruction"
+]
 
 
 class Routine:
@@ -15,7 +20,7 @@ class Routine:
 
     def __init__(
         self,
-        role: Literal["kernel", "lean kernel", "inner", "choice", "instruction"],
+        role: Role,
         function: Any,
         choices: Mapping[type, "Routine"] | None = None,
     ) -> None:
@@ -47,6 +52,8 @@ def outlined(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         layout = "C" if value.flags.c_contiguous else "F" if value.flags.f_contiguous else "A"
         return ArrayOutline(value.dtype, value.ndim, layout, not value.flags.writeable)
+    if isinstance(value, array):
+        return value[:0]
     if isinstance(value, tuple):
         return tuple.__new__(type(value), map(outlined, value))
     return type(value)(0) if isinstance(value, int | float | np.number) else value

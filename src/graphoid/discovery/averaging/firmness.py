@@ -54,7 +54,7 @@ def firm_arrows(
     kept = rules if trusted > _COARSE_ROWS or learned.dataset.given or not len(rules) else NO_RULES
     if dispersion > 2 * score.dispersion or straight is not score.statistics or kept is not rules:
         coarse = replace(score, statistics=straight, dispersion=dispersion)
-        posterior = posterior_of(Learned(coarse, learned.families), kept, seed)
+        posterior = posterior_of(Learned(coarse, learned.families), kept, seed, _LIKELY)
     around = [set(family) for family in learned.families]
     for parent, child in learned.edges:
         around[parent].add(child)

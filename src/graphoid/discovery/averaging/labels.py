@@ -21,7 +21,8 @@ def _slot(walk: Walk, parent: int, child: int) -> int:
 
 
 @inner
-def _are_adjacent(state: Ordering, a: int, b: int) -> bool:
+def are_adjacent(state: Ordering, a: int, b: int) -> bool:
+    """Whether either is the other's parent."""
     earlier, later = (a, b) if state.place[a] < state.place[b] else (b, a)
     return contains(state.parents[later, : state.degree[later]], earlier)
 
@@ -33,25 +34,25 @@ def _is_forced(rules: Ints, walk: Walk, state: Ordering, labels: Ints, a: int, b
     So does a tier, if ``b -> a`` would lead on to a neighbour of a that comes before b.
     """
     for other in walk.candidates[near(walk, a)]:
-        onward = has_rule(rules, other, b, EARLIER) and _are_adjacent(state, other, a)
-        if onward and not _are_adjacent(state, other, b):
+        onward = has_rule(rules, other, b, EARLIER) and are_adjacent(state, other, a)
+        if onward and not are_adjacent(state, other, b):
             return True
     for above in state.parents[a, : state.degree[a]]:
-        if labels[_slot(walk, above, a)] == COMPELLED and not _are_adjacent(state, above, b):
+        if labels[_slot(walk, above, a)] == COMPELLED and not are_adjacent(state, above, b):
             return True
     parents = state.parents[b, : state.degree[b]]
     for other in parents:
-        if other != a and not _are_adjacent(state, other, a):
+        if other != a and not are_adjacent(state, other, a):
             return True
         if other != a and labels[_slot(walk, other, b)] == COMPELLED:
             for above in state.parents[other, : state.degree[other]]:
                 beside = above == a or (
-                    _are_adjacent(state, above, a) and not _are_adjacent(state, above, b)
+                    are_adjacent(state, above, a) and not are_adjacent(state, above, b)
                 )
                 if beside and labels[_slot(walk, above, other)] == COMPELLED:
                     return True
             for third in parents:
-                if third not in (a, other) and not _are_adjacent(state, third, other):
+                if third not in (a, other) and not are_adjacent(state, third, other):
                     return True
     return False
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Ints
+from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.core._runtime.progress import announce
 from graphoid.core._runtime.threads import thread_map
 from graphoid.discovery.averaging.labels import ABSENT, COMPELLED, REVERSIBLE
@@ -25,8 +25,9 @@ Edges = list[tuple[int, int]]
 _CHAINS = 2  # always, so that the number of threads changes nothing
 # A sweep has a step for each variable, and the chains are compared after each block of sweeps.
 _STEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 1_500, 7, 60
-_BLOCKS, _FEWEST_BLOCKS, _MOST_BLOCKS = 900, 4, 60  # over the variables: wide graphs mix locally
-_AGREED = 0.03  # the root mean square of the chains' differences, at which they stop
+_BLOCKS, _FEWEST_BLOCKS, _MOST_BLOCKS = 900, 4, 20  # over the variables: wide graphs mix locally
+_DRAWS = 20  # a longer block labels only some of its sweeps, since the next differs little
+_ERROR = 0.02  # the standard error of an arrow's probability, on average, at which they stop
 _WORK = 3e8  # in about nanoseconds, after which they stop anyway
 _CATEGORICAL = 2.0  # in simulations, the multinomial penalties overstate the log odds by this
 _EXAMINED = 200  # draws that are held against the knowledge that no rule on edges expresses
@@ -102,8 +103,22 @@ def temperature_of(score: Score) -> float:
     return 2 * max(score.dispersion, least) * dataset.design_effect
 
 
-def posterior_of(learned: Learned, rules: Ints, seed: int) -> Posterior:
-    """Draw graphs that obey the rules. Only a variable's candidates can be linked to it."""
+def _variance(shares: Floats, least: float) -> float:
+    """That of the arrows' mean shares, added up. The rows are the two chains' blocks, in turn.
+
+    The spread of the blocks overlooks a slow chain, and the gap between the chains is noisy.
+    """
+    one, other = shares[::2].mean(axis=0), shares[1::2].mean(axis=0)
+    wanted = np.maximum(one, other) >= least
+    spread = shares[:, wanted].var(axis=0).sum() / (len(shares) - 1)
+    return float(max(spread, np.square(one - other)[wanted].sum() / 4))
+
+
+def posterior_of(learned: Learned, rules: Ints, seed: int, least: float = 0.0) -> Posterior:
+    """Draw graphs that obey the rules. Only a variable's candidates can be linked to it.
+
+    An arrow's probability need not be exact if it is under ``least``.
+    """
     announce("Weighing other graphs")
     score = averaging_score(learned)
     start = new_ordering(score, rules, max(map(len, learned.families)))
@@ -113,6 +128,7 @@ def posterior_of(learned: Learned, rules: Ints, seed: int) -> Posterior:
     offsets, candidates = OrderSearch(score, rules).near_pairs(start)
     start.place[:] = (start.place + 0.5) / score.size
     sweeps = int(np.clip(_STEPS // score.size, _FEWEST_SWEEPS, _MOST_SWEEPS))
+    between = max(1, sweeps // _DRAWS)
     chains = [
         (
             score.workspace(score.memo_bits),
@@ -126,18 +142,19 @@ def posterior_of(learned: Learned, rules: Ints, seed: int) -> Posterior:
     temperature = temperature_of(score)
 
     def block(chain: tuple[Any, ...]) -> Ints:
-        draws = np.zeros((sweeps, len(candidates)), np.int8)
-        score.run(run_chain, *chain, temperature, draws)
+        draws = np.zeros((sweeps // between, len(candidates)), np.int8)
+        score.run(run_chain, *chain, temperature, draws, between)
         return draws
 
     thread_map(block, chains)  # to warm up
-    blocks, gaps = list[Ints](), np.zeros(len(candidates))
+    blocks, shares = list[Ints](), list[Floats]()
     for done in range(1, 1 + int(np.clip(_BLOCKS // score.size, _FEWEST_BLOCKS, _MOST_BLOCKS))):
-        one, other = thread_map(block, chains)
-        blocks += one, other
-        gaps += (one == COMPELLED).mean(axis=0) - (other == COMPELLED).mean(axis=0)
-        agreed = np.square(gaps / done).sum() <= _AGREED**2 * len(learned.edges)
-        if done >= _FEWEST_BLOCKS and (agreed or chains[0][0].work[0] > _WORK):
+        blocks += thread_map(block, chains)
+        shares += [(each == COMPELLED).mean(axis=0) for each in blocks[-_CHAINS:]]
+        if done >= _FEWEST_BLOCKS and (
+            chains[0][0].work[0] > _WORK
+            or _variance(np.array(shares), least) <= _ERROR**2 * len(learned.edges)
+        ):
             break
     children = np.repeat(np.arange(score.size), np.diff(offsets))
     return Posterior(candidates, children, np.vstack(blocks))

@@ -4,10 +4,10 @@ Parents lie before their children, so no move can close a cycle. With uniform pl
 that of a random order and independent edges (Friedman and Koller, 2003).
 """
 
-from math import exp
+from math import exp, inf, log
 
-from graphoid.core._runtime.kernels import Ints, inner, lasting_kernel
-from graphoid.discovery.averaging.labels import label_edges
+from graphoid.core._runtime.kernels import Ints, inner, scalar_kernel
+from graphoid.discovery.averaging.labels import are_adjacent, label_edges
 from graphoid.discovery.search.ordering import (
     FORBIDDEN,
     LINKED,
@@ -17,75 +17,95 @@ from graphoid.discovery.search.ordering import (
     has_rule,
     store,
 )
-from graphoid.discovery.search.walk import Walk, near, uniform, window
+from graphoid.discovery.search.walk import RANDOM, Walk, near, sort_by_place, window
 from graphoid.stats.scores.dispatch import Summary, addition_costs, family_cost
-from graphoid.stats.scores.linear import NOBODY
 from graphoid.stats.scores.workspace import Workspace
 
 _NEVER = 40.0  # log odds beyond which no random number is drawn
+_GAPS = 6  # between neighbours, among which a variable moves at once, so that hubs cost little
+_FIXED = FORBIDDEN | LINKED
+_MULTIPLIER, _MASK = 6364136223846793005, (1 << 62) - 1
+_SCALE = (1 - 2.0**-50) / 2.0**62  # so that no number is rounded up to 1
 
 
 @inner
-def _is_parent(state: Ordering, parent: int, child: int) -> bool:
-    return contains(state.parents[child, : state.degree[child]], parent)
+def _uniform(walk: Walk) -> float:
+    """A number strictly between 0 and 1. A congruential generator is quick as plain Python."""
+    number = walk.counters[RANDOM] = (walk.counters[RANDOM] * _MULTIPLIER & _MASK) + 1
+    return float(number * _SCALE)
 
 
 @inner
-def _edited(state: Ordering, child: int, leaving: int, joining: int, family: Ints) -> int:
-    """Write the child's parents after a change, and return their number."""
+def _toggled(parents: Ints, other: int, family: Ints) -> int:
+    """Write the parents with ``other`` joining or leaving them, and return their number."""
     k = 0
-    for i in range(state.degree[child]):
-        family[k] = parent = state.parents[child, i]
-        if parent != leaving:
+    for parent in parents:
+        if parent != other:
+            family[k] = parent
             k += 1
-    family[k] = joining
-    return k if joining == NOBODY else k + 1
+    family[k] = other
+    return k if k < len(parents) else k + 1
 
 
 @inner
-def _new_place(rules: Ints, walk: Walk, state: Ordering, mover: int, ignored: int) -> float:
-    """A random place that the rules and the mover's edges allow, but for that to ``ignored``."""
-    low, high = window(rules, state.place, mover)
-    low, high = max(low, 0.0), min(high, 1.0)
-    for parent in state.parents[mover, : state.degree[mover]]:
-        if parent != ignored:
-            low = max(low, state.place[parent])
-    for other in walk.candidates[near(walk, mover)]:
-        between = state.place[mover] < state.place[other] < high
-        if between and other != ignored and _is_parent(state, mover, other):
-            high = state.place[other]
-    place = low + (high - low) * uniform(walk)
-    return float(place if low < place < high else state.place[mover])
-
-
-@inner
-def _turn(
+def _move(
     summary: Summary,
     workspace: Workspace,
     fitter: Fitter,
     walk: Walk,
     state: Ordering,
-    pair: tuple[int, int],
+    mover: int,
     heat: float,
 ) -> None:
-    """Move the first of a linked pair. If it passes the other, their edge turns round."""
-    mover, other = pair
-    place = _new_place(fitter.rules, walk, state, mover, other)
-    if (place < state.place[other]) != (state.place[mover] < state.place[other]):
-        parent, child = (mover, other) if place < state.place[other] else (other, mover)
-        full = state.degree[child] == state.parents.shape[1]
-        if full or has_rule(fitter.rules, parent, child, FORBIDDEN):
-            return
-        gaining = fitter.family[: _edited(state, child, NOBODY, parent, fitter.family)]
-        losing = walk.held[: _edited(state, parent, child, NOBODY, walk.held)]
-        gained = family_cost(summary, workspace, child, gaining)
-        lost = family_cost(summary, workspace, parent, losing)
-        change = gained + lost - state.cost[child] - state.cost[parent]
-        if change > fitter.tolerance and uniform(walk) > exp(-change / heat):
-            return
-        store(state, child, gaining, gained)
-        store(state, parent, losing, lost)
-    state.place[mover] = place
+    """Draw a variable's place anew. Its edge to each neighbour that it passes turns round."""
+    place, line, size, home = state.place, walk.line, 1, 0
+    low, high = window(fitter.rules, place, mover)
+    for other in walk.candidates[near(walk, mover)]:
+        if low < place[other] < high and are_adjacent(state, mover, other):
+            line[size] = other
+            size += 1
+            home += place[other] < place[mover]
+    sort_by_place(line[1:size], place)
+    # Gap g lies between line[g] and line[g + 1]. The likeliest after Gumbel noise is a fair draw.
+    first = home - int(_uniform(walk) * _GAPS)
+    best, chosen, start, width = -inf, home, place[mover], 0.0
+    for step in (-1, 1):
+        gap, own, passed, change = home, state.parents[mover, : state.degree[mover]], 0.0, 0.0
+        while True:
+            if gap != home or step < 0:
+                begin = place[line[gap]] if gap else max(low, 0.0)
+                length = (place[line[gap + 1]] if gap + 1 < size else min(high, 1.0)) - begin
+                odds = log(length / -log(_uniform(walk))) - change / heat
+                if odds > best:
+                    best, chosen, start, width = odds, gap, begin, length
+            gap += step
+            if not max(first, 0) <= gap < min(first + _GAPS, size):
+                break
+            other = line[gap + (step < 0)]
+            own = walk.held[: _toggled(own, other, walk.held)]
+            family = state.parents[other, : state.degree[other]]
+            family = fitter.family[: _toggled(family, mover, fitter.family)]
+            parent, child = (mover, other) if step < 0 else (other, mover)
+            full = max(len(own), len(family)) > state.parents.shape[1]
+            if full or has_rule(fitter.rules, parent, child, FORBIDDEN):
+                break
+            passed += family_cost(summary, workspace, other, family) - state.cost[other]
+            change = passed + family_cost(summary, workspace, mover, own) - state.cost[mover]
+    spot = start + width * _uniform(walk)
+    if start < spot < start + width:
+        place[mover] = spot
+        for other in line[min(home, chosen) + 1 : max(home, chosen) + 1]:
+            _toggle(summary, workspace, fitter, state, other, mover)
+            _toggle(summary, workspace, fitter, state, mover, other)
+
+
+@inner
+def _toggle(
+    summary: Summary, workspace: Workspace, fitter: Fitter, state: Ordering, child: int, other: int
+) -> None:
+    parents = state.parents[child, : state.degree[child]]
+    family = fitter.family[: _toggled(parents, other, fitter.family)]
+    store(state, child, family, family_cost(summary, workspace, child, family))
 
 
 @inner
@@ -99,41 +119,52 @@ def _redraw_parents(
     heat: float,
 ) -> None:
     """Draw anew whether each earlier candidate is a parent, and then try swapping two."""
-    others, family, m = fitter.others, fitter.family, 0
+    others, family, place, m = fitter.others, fitter.family, state.place, 0
     for other in walk.candidates[near(walk, child)]:
-        others[m] = other
-        free = not has_rule(fitter.rules, other, child, FORBIDDEN | LINKED)
-        if free and state.place[other] < state.place[child]:
+        if place[other] < place[child] and not has_rule(fitter.rules, other, child, _FIXED):
+            others[m] = other
             m += 1
-    stale = True
+    parents, outside, listed, used = state.parents[child, : state.degree[child]], walk.line, 0, 0
     for i in range(m):
-        k, present = state.degree[child], _is_parent(state, others[i], child)
-        if present:
-            k = _edited(state, child, others[i], NOBODY, family)
-            change = family_cost(summary, workspace, child, family[:k]) - state.cost[child]
-        elif k == state.parents.shape[1]:
+        if contains(parents, others[i]):
+            fewer = family[: _toggled(parents, others[i], family)]
+            change = family_cost(summary, workspace, child, fewer) - state.cost[child]
+        elif len(parents) == state.parents.shape[1]:
             continue
         else:
-            if stale:
-                _edited(state, child, NOBODY, NOBODY, family)
-                changes = fitter.changes[i:m]
-                addition_costs(summary, workspace, child, family, k, others[i:m], changes)
-            change, stale = fitter.changes[i], False
-        if change < _NEVER * heat and uniform(walk) * (1 + exp(change / heat)) < 1:
-            k = k if present else _edited(state, child, NOBODY, others[i], family)
-            store(state, child, family[:k], family_cost(summary, workspace, child, family[:k]))
-            stale = True
-    for _ in range(state.degree[child] if m else 0):
-        leaving = state.parents[child, int(uniform(walk) * state.degree[child])]
-        joining = others[int(uniform(walk) * m)]
-        if contains(others[:m], leaving) and not _is_parent(state, joining, child):
-            k = _edited(state, child, leaving, joining, family)
-            cost = family_cost(summary, workspace, child, family[:k])
-            if uniform(walk) < exp(min(state.cost[child] - cost, 0.0) / heat):
-                store(state, child, family[:k], cost)
+            if used == listed:  # those from here on are scored at once, until the parents change
+                listed = used = 0
+                for other in others[i:m]:
+                    outside[listed] = other
+                    listed += not contains(parents, other)
+                _toggled(parents, child, family)
+                addition_costs(
+                    summary,
+                    workspace,
+                    child,
+                    family,
+                    len(parents),
+                    outside[:listed],
+                    fitter.changes,
+                )
+            change, used = fitter.changes[used], used + 1
+        if change < _NEVER * heat and _uniform(walk) * (1 + exp(change / heat)) < 1:
+            _toggle(summary, workspace, fitter, state, child, others[i])
+            parents, used = state.parents[child, : state.degree[child]], listed
+    for _ in range(len(parents) if m else 0):
+        leaving, joining = (
+            parents[int(_uniform(walk) * len(parents))],
+            others[int(_uniform(walk) * m)],
+        )
+        if not contains(parents, joining) and contains(others[:m], leaving):
+            family[_toggled(parents, leaving, family)] = joining
+            swapped = family[: len(parents)]
+            cost = family_cost(summary, workspace, child, swapped)
+            if _uniform(walk) < exp(min(state.cost[child] - cost, 0.0) / heat):
+                store(state, child, swapped, cost)
 
 
-@lasting_kernel
+@scalar_kernel
 def run_chain(
     summary: Summary,
     workspace: Workspace,
@@ -142,16 +173,15 @@ def run_chain(
     state: Ordering,
     heat: float,
     draws: Ints,
+    sweeps: int,
 ) -> None:
-    """Sweep the variables once for each row of ``draws``, and label that graph's edges there.
+    """For each row of ``draws``, sweep the variables so often, and label that graph's edges there.
 
     A graph's probability is proportional to exp(-cost / ``heat``).
     """
     for draw in range(len(draws)):
-        for v in range(len(state.place)):
-            for other in walk.candidates[near(walk, v)]:
-                if _is_parent(state, other, v) or _is_parent(state, v, other):
-                    _turn(summary, workspace, fitter, walk, state, (v, other), heat)
-            state.place[v] = _new_place(fitter.rules, walk, state, v, NOBODY)
-            _redraw_parents(summary, workspace, fitter, walk, state, v, heat)
-        label_edges(fitter.rules, walk, state, draws[draw])
+        for _ in range(sweeps):
+            for v in range(len(state.place)):
+                _move(summary, workspace, fitter, walk, state, v, heat)
+                _redraw_parents(summary, workspace, fitter, walk, state, v, heat)
+        label_edges(fitter.rules, walk, state, draws[draw, :])

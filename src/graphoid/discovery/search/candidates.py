@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Ints, inner, lean_kernel
+from graphoid.core._runtime.kernels import Ints, inner, scalar_kernel
 from graphoid.discovery.search.ordering import Fitter, Ordering, contains, grow_shrink, store
 from graphoid.stats.scores.dispatch import Summary, addition_costs
 from graphoid.stats.scores.workspace import Workspace
@@ -24,7 +24,7 @@ def _set_out(fitter: Fitter, state: Ordering, variable: int) -> int:
     return m
 
 
-@lean_kernel
+@scalar_kernel
 def find_boundaries(
     summary: Summary, workspace: Workspace, fitter: Fitter, state: Ordering, variables: Ints
 ) -> None:
@@ -35,7 +35,7 @@ def find_boundaries(
         store(state, variable, fitter.family[:k], 0.0)
 
 
-@lean_kernel
+@scalar_kernel
 def find_near_misses(
     summary: Summary,
     workspace: Workspace,

@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Ints, inner, lean_kernel
+from graphoid.core._runtime.kernels import Ints, inner, scalar_kernel
 from graphoid.discovery.search.ordering import (
     FORBIDDEN,
     LINKED,
@@ -151,7 +151,7 @@ def _move(
         _slide(summary, workspace, fitter, walk, state, mover, chosen, chosen_end, _FINAL)
 
 
-@lean_kernel
+@scalar_kernel
 def improve(
     summary: Summary,
     workspace: Workspace,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Floats, Ints, inner, lean_kernel
+from graphoid.core._runtime.kernels import Floats, Ints, inner, scalar_kernel
 from graphoid.core._runtime.memory import private_zeros
 from graphoid.core.errors import LimitError
 from graphoid.stats.scores.dispatch import Summary, addition_costs, family_cost, removal_costs
@@ -238,7 +238,7 @@ def store(state: Ordering, child: int, parents: Ints, cost: float) -> None:
     state.degree[child], state.cost[child] = len(parents), cost
 
 
-@lean_kernel
+@scalar_kernel
 def refit_all(
     summary: Summary,
     workspace: Workspace,

@@ -7,9 +7,12 @@ import numpy as np
 from graphoid.core._runtime.kernels import Floats, Ints, inner
 from graphoid.core._runtime.memory import private_zeros
 from graphoid.discovery.search.ordering import EARLIER, Ordering, contains, store
-from graphoid.stats.scores.mixed import SPARE_BITS, scramble
 
-PENDING, TOUCHED, _RANDOM = range(3)  # the counters of a walk
+PENDING, TOUCHED, RANDOM = range(3)  # the counters of a walk
+
+_ONE, _GOLDEN = np.uint64(1), np.uint64(0x9E3779B97F4A7C15)
+_FACTORS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_SHIFTS = np.uint64(30), np.uint64(27), np.uint64(31), np.uint64(11)
 
 
 class Walk(NamedTuple):
@@ -36,15 +39,18 @@ def new_walk(offsets: Ints, candidates: Ints, seed: int) -> Walk:
     size = len(offsets) - 1
     shapes = (2, size), (size,), (3,), (3, size + 1)
     sets, members, counters, lists = (private_zeros(shape, np.int64) for shape in shapes)
-    counters[_RANDOM] = seed
+    counters[RANDOM] = seed
     return Walk(offsets, candidates, sets, members, counters, *lists)
 
 
 @inner
 def uniform(walk: Walk) -> float:
-    """The walk's next random number between 0 and 1."""
-    walk.counters[_RANDOM] += 1
-    return float(scramble(walk.counters[_RANDOM]) >> SPARE_BITS) / 2.0**53
+    """The walk's next random number between 0 and 1, by SplitMix64."""
+    walk.counters[RANDOM] += 1
+    word = (np.uint64(walk.counters[RANDOM]) + _ONE) * _GOLDEN
+    word = (word ^ (word >> _SHIFTS[0])) * _FACTORS[0]
+    word = (word ^ (word >> _SHIFTS[1])) * _FACTORS[1]
+    return float((word ^ (word >> _SHIFTS[2])) >> _SHIFTS[3]) / 2.0**53
 
 
 @inner

@@ -42,13 +42,14 @@ class Custom:
     ) -> None:
         """Write the change in cost from adding each of ``others`` to ``family[:k]``."""
         before = self.cost(workspace, child, parents := family[:k].tolist())
-        out[: len(others)] = [self.cost(workspace, child, [*parents, v]) - before for v in others]
+        for i, other in enumerate(others):
+            out[i] = self.cost(workspace, child, [*parents, other]) - before
 
     def removals(self, workspace: Workspace, child: int, parents: Ints, out: Floats) -> None:
         """Write the change in cost from removing each parent."""
         before = self.cost(workspace, child, parents)
         for i, parent in enumerate(parents):
-            out[i] = self.cost(workspace, child, parents[parents != parent]) - before
+            out[i] = self.cost(workspace, child, set(parents) - {parent}) - before
 
     def _asked(self, child: int, parents: frozenset[int]) -> float:
         name, others = self._names[child], tuple(sorted(self._names[v] for v in parents))

@@ -7,28 +7,12 @@ the same whatever the kinds of their columns, and a family's model follows from 
 
 from typing import Any
 
-import numpy as np
-
 from graphoid.core._runtime.kernels import Floats, Ints, inner
 from graphoid.stats.scores.block import allowed, gaussian_cost, is_straight
 from graphoid.stats.scores.linear import inflated_count, linear_additions, linear_removals
 from graphoid.stats.scores.multinomial import multinomial_cost
-from graphoid.stats.scores.workspace import REFUSED, MixedWorkspace
+from graphoid.stats.scores.workspace import LARGEST_KEY, REFUSED, MixedWorkspace
 from graphoid.stats.sufficient.summary import Mixed
-
-_ONE, _GOLDEN = np.uint64(1), np.uint64(0x9E3779B97F4A7C15)
-_FACTORS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
-_SHIFTS = np.uint64(30), np.uint64(27), np.uint64(31)
-SPARE_BITS = np.uint64(11)  # of a word, beyond those that a float holds
-
-
-@inner
-def scramble(number: Any) -> Any:
-    """Mix the bits of a number (SplitMix64's finaliser)."""
-    word = (np.uint64(number) + _ONE) * _GOLDEN
-    word = (word ^ (word >> _SHIFTS[0])) * _FACTORS[0]
-    word = (word ^ (word >> _SHIFTS[1])) * _FACTORS[1]
-    return word ^ (word >> _SHIFTS[2])
 
 
 @inner
@@ -58,15 +42,15 @@ def _fresh_cost(summary: Mixed, workspace: MixedWorkspace, child: int, parents: 
 @inner
 def mixed_cost(summary: Mixed, workspace: MixedWorkspace, child: int, parents: Ints) -> float:
     """The cost of one family, which is remembered."""
-    key, memo = scramble(child + summary.size), workspace.memo
-    for i in range(len(parents)):
-        key += scramble(parents[i])
-    slot, label = key & np.uint64(len(memo) - 1), float(key >> SPARE_BITS) + 1
+    key, memo = workspace.keys[child + summary.size], workspace.memo
+    for parent in parents:
+        key = (key + workspace.keys[parent]) & LARGEST_KEY
+    slot, label = key & (len(memo) - 2), key + 1.0
     workspace.work[0] += 30
-    if memo[slot, 0] != label:
-        memo[slot, 1] = _fresh_cost(summary, workspace, child, parents)
-        memo[slot, 0] = label
-    return float(memo[slot, 1])
+    if memo[slot] != label:
+        memo[slot + 1] = _fresh_cost(summary, workspace, child, parents)
+        memo[slot] = label
+    return float(memo[slot + 1])
 
 
 @inner

@@ -6,12 +6,12 @@ It is the extended BIC (Chen and Chen, 2008) at an effective number of rows.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf, log
+from math import log
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Ints, interpreted, lean_kernel, sized
+from graphoid.core._runtime.kernels import Ints, interpreted, lean_kernel
 from graphoid.stats.scores.custom import Custom, LocalScore
 from graphoid.stats.scores.dispatch import Summary, family_cost
 from graphoid.stats.scores.workspace import (
@@ -29,7 +29,6 @@ T = TypeVar("T")
 _SPARSITY = 2.5  # times ln p: the prior that few of the pairs are edges
 _PARAMETER, _CELL = 3.0, 1.0  # chosen on simulations and on the public networks
 _FEWEST_ROWS = 8  # with no more rows than this, no two categories can show a link
-_FEW_PRODUCTS = 10  # with more, one call as plain Python can take longer than the compiler
 _THINNED = 4  # counts of this many times the sample's rows are first searched on the sample
 
 
@@ -116,9 +115,9 @@ class Score:
 
     def run(self, kernel: Callable[..., T], *arguments: Any) -> T:
         """Call a kernel on the summary. A user's score is Python, so then the kernel is too."""
-        if not self.custom and len(getattr(self.summary, "pairs", ())) <= _FEW_PRODUCTS:
+        if not self.custom:
             return kernel(self.summary, *arguments)
-        with interpreted() if self.custom else sized(inf):
+        with interpreted():
             return kernel(self.summary, *arguments)
 
     def workspace(self, memo_bits: int = 12) -> Workspace:

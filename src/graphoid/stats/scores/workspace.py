@@ -15,6 +15,7 @@ from graphoid.stats.sufficient.tabulation import MOST_CELLS, Tally, new_tally
 MOST_PARENTS = 200
 MOST_COLUMNS = 1_280  # in one family: a category of a thousand levels, and room for the rest
 REFUSED = 1e15  # the cost of a family past these limits
+LARGEST_KEY = (1 << 62) - 1  # two keys add up without overflow
 BATCH = 128  # candidate parents whose arithmetic stays in the fastest cache
 
 
@@ -47,11 +48,15 @@ class Workspace(NamedTuple):
 
 
 class MixedWorkspace(NamedTuple):
-    """The same for any table. ``memo`` has rows of (key, cost)."""
+    """The same for any table. ``memo`` has a family's key and then its cost, many times over.
+
+    That key is a sum of ``keys``, which has one for each variable as a parent and then as a child.
+    """
 
     penalty: Penalty
     work: Floats
     matrix: Floats
+    keys: Ints
     memo: Floats
     terms: Ints
     columns: Ints
@@ -68,6 +73,9 @@ def new_workspace(summary: object, penalty: Penalty, memo_bits: int = 12) -> Wor
     if not isinstance(summary, Mixed):
         return Workspace(*shared)
     terms, columns, categories = np.empty((3, 3 * MOST_COLUMNS), np.int64)
-    memo, table = np.zeros((1 << memo_bits, 2)), np.empty(MOST_CELLS, np.int32)
+    memo, table = np.zeros(2 << memo_bits), np.empty(MOST_CELLS, np.int32)
+    keys = np.random.default_rng(0).integers(LARGEST_KEY, size=2 * summary.size)
     tally = new_tally(summary.counts)
-    return cast(Workspace, MixedWorkspace(*shared, memo, terms, columns, categories, table, tally))
+    return cast(
+        Workspace, MixedWorkspace(*shared, keys, memo, terms, columns, categories, table, tally)
+    )
