@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from graphoid.core.errors import InputError
 from graphoid.core.model import DependencyModel
+from graphoid.core.notes import sources_of
 from graphoid.discovery.fci import FciResult
 from graphoid.discovery.fci import fci as fci_of_model
 from graphoid.discovery.pc import PcResult
@@ -75,6 +76,6 @@ def _as_model(
     alpha = tested.alpha if alpha is None else alpha
     if test is not None:
         return replace(tested, variables=table.names, test=test, alpha=alpha)
-    aside = {name for note in tested.notes for name in note.set_aside}
+    aside = sources_of(tested.notes)
     names = tuple(name for name in table.names if name not in aside)  # or they look independent
     return replace(tested, variables=names, alpha=alpha)

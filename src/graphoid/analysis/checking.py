@@ -19,7 +19,7 @@ from graphoid.core.knowledge import Knowledge
 from graphoid.core.lags import unlagged
 from graphoid.core.matching import Matcher
 from graphoid.core.names import listed, quote
-from graphoid.core.notes import Note
+from graphoid.core.notes import Note, source_links
 from graphoid.diagnostics.edge_support import unneeded_edges
 from graphoid.diagnostics.fit import Fit
 from graphoid.diagnostics.fit_check import examine
@@ -76,8 +76,7 @@ def check(
 
     linked = {name for edge in graph.edges for name in edge[:2]}
     # What a result set aside as a copy or a sum comes after the columns that it was traced to.
-    traced = [(a, b) for note in earlier for b in note.set_aside for a in note.names if a != b]
-    known = Knowledge(required=traced)
+    known = Knowledge(required=source_links(earlier))
     with sized_for(table):
         only = {*graph.variables, *(unlagged(name)[0] for name in past)}
         plain = statistics_of(table, only=only, needed=linked, known=known)

@@ -8,7 +8,7 @@ from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.files import PathLike
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.names import listed
+from graphoid.core.names import listed, quote
 from graphoid.core.notes import Note
 from graphoid.effects import plans
 from graphoid.effects.estimating import estimate
@@ -18,6 +18,7 @@ from graphoid.effects.rows import unusable_design
 from graphoid.formats.knowledge_files import read_knowledge
 from graphoid.graphs.graph import not_a_graph
 from graphoid.graphs.separation import SeparatingGraph
+from graphoid.results.context import refuse_series, regime_of
 from graphoid.results.data import ResultData
 from graphoid.results.effect import Effect
 from graphoid.results.outcome import OutcomeView
@@ -83,7 +84,7 @@ def effect(
     question = pose(table, treatment, outcome, among, level, baseline, event)
     known = known.matched(table.names, table.notes)
     plan, notes = _plan(table, source, known, question.treatment.name, question.outcome.name, seed)
-    found = estimate(table, question, plan, learner, seed)
+    found = estimate(table, question, plans.within(plan, regime_of(source)), learner, seed)
     return replace(found, notes=(*found.notes, *notes, *known.notes, *table.notes))
 
 
@@ -103,14 +104,29 @@ def causes_of(
 
 
 def _table(data: Any, request: Request, source: object) -> Table | Covariance:
-    """Read the data. The weights and groups that a result was learned with still hold."""
+    """Read the data. The weights, groups and regimes that a result was learned with still hold."""
+    refuse_series(source, "An estimate of an effect")
+    regime = regime_of(source)
     if isinstance(source, ResultData) and not isinstance(data, Table | Covariance):
         weights, group = (source.settings.get(key) for key in ("weights", "group"))
         if isinstance(weights, str) and not request.weights:
             request = replace(request, weights=weights)
         if isinstance(group, str) and not request.group:
             request = replace(request, group=group)
-    return read_requested(data, request)
+        if regime and not request.regime and regime not in request.drop:
+            kinds = {regime: "categorical", **request.kinds}
+            request = replace(request, kinds=kinds, keep=(*request.keep, regime))
+    table = read_requested(data, request)
+    if (
+        regime
+        and isinstance(table, Table)
+        and not (regime in table.names or unusable_design(table))
+    ):
+        raise InputError(
+            f"The result was learned with the regime {quote(regime)}, which may be a confounder. "
+            "Keep that column in the table."
+        )
+    return table
 
 
 def _refuse_unmatched(graph: SeparatingGraph, table: Table | Covariance) -> None:
@@ -150,6 +166,7 @@ def _plan(
     seed: int,
 ) -> tuple[plans.Plan, list[Note]]:
     names, notes = frozenset(column.name for column in table.columns), []
+    names -= {regime_of(source)}
     if source is not None:
         graph = source.graph if isinstance(source, ResultData) else source
         _refuse_unmatched(graph, table)
@@ -158,8 +175,8 @@ def _plan(
         learned = isinstance(source, ResultData) and source.rows > 0
         spare = names.difference(source.names if isinstance(source, ResultData) else graph.nodes)
         spare = spare.difference(known.variables if learned else ())
-        if spare & {x, y}:
-            raise InputError(f"The graph has no node for {listed(sorted(spare & {x, y}))}.")
+        if lacking := {x, y} - (names - spare):
+            raise InputError(f"The graph has no node for {listed(sorted(lacking))}.")
         if spare:
             text = (
                 f"The graph has no node for {listed(sorted(spare))}, so the estimate ignores them."

@@ -11,6 +11,7 @@ from graphoid.analysis.result import Result
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.lags import unlagged
 from graphoid.core.lines import Exogenous, Tiers
+from graphoid.core.notes import sources_of
 
 _UNCAUSED, _ORDER = "what nothing can cause", "what came before what"
 _FIXED = re.compile(
@@ -38,7 +39,7 @@ def interview_about_table(
 
 def _ask_broadly(expert: TableExpert, answers: Answers, result: Result) -> None:
     """Ask each of the two questions unless a line of its kind is known, or it was passed."""
-    aside = {name for note in result.notes for name in note.set_aside}
+    aside = sources_of(result.notes)
     names = [name for name in result.graph.nodes if name not in aside]
     if result.settings.get("time"):  # the past is first in any case
         names = [name for name in names if not unlagged(name)[1]]

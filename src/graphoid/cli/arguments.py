@@ -44,9 +44,10 @@ def questioned(path: Path) -> tuple["SeparatingGraph", "ResultData | None"]:
     """A file's graph, and the whole result if the file is a saved one."""
     from graphoid.analysis.result import Result
     from graphoid.analysis.saved import read_for_questions
+    from graphoid.results.context import in_context
 
     saved = read_for_questions(path)
-    return (saved.graph, saved) if isinstance(saved, Result) else (saved, None)
+    return (in_context(saved, saved.graph), saved) if isinstance(saved, Result) else (saved, None)
 
 
 def targets_in(texts: tuple[str, ...]) -> dict[str, list[str]] | None:

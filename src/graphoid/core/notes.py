@@ -1,5 +1,6 @@
 """What an analysis assumed, set aside or changed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -22,3 +23,13 @@ class Note:
 
     def __str__(self) -> str:
         return self.text
+
+
+def sources_of(notes: Iterable[Note]) -> dict[str, tuple[str, ...]]:
+    """Each copy or sum that was set aside, with the columns that fix it."""
+    return {v: tuple(a for a in note.names if a != v) for note in notes for v in note.set_aside}
+
+
+def source_links(notes: Iterable[Note]) -> list[tuple[str, str]]:
+    """The same as pairs, each from a source to its copy or sum."""
+    return [(a, name) for name, sources in sources_of(notes).items() for a in sources]

@@ -13,6 +13,7 @@ from graphoid.effects.estimating import estimate
 from graphoid.effects.questions import check_outcome, find_column, pose
 from graphoid.effects.rows import unusable_design
 from graphoid.graphs.cuts import NameSet
+from graphoid.results.context import regime_of
 from graphoid.results.data import ResultData
 from graphoid.results.outcome import Influence, OutcomeView
 from graphoid.results.reliance import blind_spots, stated, sure_graph
@@ -89,7 +90,7 @@ class _Sizes:
 
     def __init__(self, table: Table, result: ResultData, y: str, seed: int) -> None:
         self._sure, self._known, self._notes = sure_graph(result), stated(result), result.notes
-        self._table, self._y, self._seed = table, y, seed
+        self._table, self._y, self._seed, self._regime = table, y, seed, regime_of(result)
 
     def of_each(self, influences: list[Influence], unsure: NameSet) -> Iterator[Influence]:
         cells = self._table.rows * len(self._table.columns)
@@ -111,6 +112,7 @@ class _Sizes:
             else:
                 plan = replace(plan, adjusted=others, doubtful=unsure - others)
             plan = replace(plan, reasons=("The other causes were held fixed.",), question="")
+        plan = plans.within(plan, self._regime)
         try:
             found = estimate(self._table, pose(self._table, x, y), plan, seed=self._seed)
         except InputError:  # such as a level with too few rows, which must not cost the others

@@ -47,6 +47,19 @@ class Plan:
         return self.adjusted.union(self.doubtful, *(names for r in self.routes for names in r))
 
 
+def within(plan: Plan, regime: str | None) -> Plan:
+    """The same plan in each regime. Chance may give a treatment other odds in another one."""
+    if regime is None or plan.method in (None, "no path"):
+        return plan
+    reason = f"Adjusted for the regime, which may act on any variable: {quote(regime)}."
+    return replace(
+        plan,
+        method="adjustment" if plan.method == "randomised" else plan.method,
+        reasons=(*plan.reasons, reason),
+        adjusted=plan.adjusted | {regime},
+    )
+
+
 def refuse_backward(knowledge: Knowledge, x: str, y: str) -> None:
     """Refuse a question that the user's own statements rule out."""
     if knowledge.forbids_path(x, y):

@@ -9,14 +9,15 @@ import numpy as np
 from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
-from graphoid.core.names import listed
-from graphoid.core.notes import Note
+from graphoid.core.names import listed, quote
+from graphoid.core.notes import Note, source_links
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.graph import Graph, not_a_graph
 from graphoid.networks.missing import fit_mechanisms
 from graphoid.networks.network import BayesianNetwork
 from graphoid.networks.values import check_whole
 from graphoid.networks.weaknesses import weaknesses
+from graphoid.results.context import refuse_series, regime_arrows
 from graphoid.results.data import ResultData
 from graphoid.stats.preparation import refuse_design
 from graphoid.tables.counts import counted_rows
@@ -51,6 +52,7 @@ def fit_network(
     check_whole("seed", seed, 0)
     structure, request = _structure(graph), Request.of(reading, ["seed"])
     if not isinstance(data, Table):
+        _refuse_weights(graph, request)
         request = _narrowed(request, graph, structure.dag)
     if not isinstance(table := read_requested(data, request), Table):
         raise InputError("A network needs the rows themselves: a covariance matrix has no means.")
@@ -98,19 +100,29 @@ def _structure(source: Graph | ResultData) -> _Structure:
     dag = graph.dag() if isinstance(graph, Pattern) else graph
     if not isinstance(source, ResultData):
         return _Structure(dag, set(map(frozenset, graph.undirected)))
+    refuse_series(source, "A fitted network")
     if source.questions:
         raise InputError("This result leaves questions open, so it has no whole graph to fit.")
     traced = [  # a copy or a sum that the graph leaves out follows its sources
         (origin, name)
-        for note in source.notes
-        for name in note.set_aside
-        for origin in note.names
-        if origin != name and not (name in dag.index and dag.adjacent(name))
+        for origin, name in source_links(source.notes)
+        if not (name in dag.index and dag.adjacent(name))
     ]
     unsure = set(map(frozenset, (*graph.undirected, *source.firm.undirected, *traced)))
     text = "The data contradict the learned graph, so the network lacks some real dependences."
     notes = (Note("graph-misfit", text),) if source.fit.holds is False else ()
-    return _Structure(Dag((*dag.directed, *traced), dag.nodes), unsure, notes)
+    return _Structure(
+        Dag((*dag.directed, *traced, *regime_arrows(source)), dag.nodes), unsure, notes
+    )
+
+
+def _refuse_weights(source: Graph | ResultData, request: Request) -> None:
+    name = source.settings.get("weights") if isinstance(source, ResultData) else None
+    if isinstance(name, str) and name not in request.drop:
+        raise InputError(
+            f"A fitted network cannot allow for {option('weights')}, which the result was learned "
+            f"with. To ignore {quote(name)}, use {option('drop')}."
+        )
 
 
 def _narrowed(request: Request, source: Graph | ResultData, dag: Dag) -> Request:
@@ -120,6 +132,7 @@ def _narrowed(request: Request, source: Graph | ResultData, dag: Dag) -> Request
         ratings = {name for note in source.notes if note.code == "ratings" for name in note.names}
         wanted = dag.index.keys() - ratings
         kinds = {column.name: column.kind for column in source.columns if column.name in wanted}
+        kinds |= {regime: "categorical" for regime, _ in regime_arrows(source)}
     return replace(
         request,
         kinds=kinds | dict(request.kinds),

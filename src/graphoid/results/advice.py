@@ -1,17 +1,19 @@
 """Adjustment sets from a learned graph, which may have wrong arrows and lack weak links."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import product
 
-from graphoid.core.names import Names, as_names
+from graphoid.core.errors import Undetermined
+from graphoid.core.names import Names, as_names, quote
 from graphoid.graphs.adjustment import Adjustment
 from graphoid.graphs.cuts import NameSet
-from graphoid.graphs.graph import Graph, Pair
+from graphoid.graphs.graph import Edge, Graph, Pair
 from graphoid.graphs.kinds import Admg
 from graphoid.graphs.roles import Roles
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.results import reliance
+from graphoid.results.context import UNKNOWN_PAST, in_context, past_of, regime_arrows, regime_of
 from graphoid.results.data import ResultData
 from graphoid.results.reliance import Reliance
 
@@ -54,22 +56,28 @@ def advise(
 
     A graph, or a result that comes from statements alone, is taken as it stands.
     """
-    best = result.graph if isinstance(result, ResultData) else result
+    best = in_context(result, result.graph) if isinstance(result, ResultData) else result
     judged = None if given is None else frozenset(as_names(given))
     if isinstance(result, ResultData):
         named = *as_names(exposure), *as_names(outcome), *(judged or ())
         reliance.refuse_blind_spots(result, named)
+        _refuse_past(result, as_names(exposure) + as_names(outcome))
     drawn = Adjustment(best, exposure, outcome, exclude=exclude)
     x, y = drawn.exposure, drawn.outcome
     if not isinstance(result, ResultData) or not result.rows:
         return Advice(drawn, Reliance(), None, drawn.forbidden, drawn.has_effect)
 
     sure, known = reliance.sure_graph(result), reliance.stated(result)
+    if regime := regime_of(result):
+        arrows = (Edge(*pair) for pair in regime_arrows(result))
+        sure = sure.from_edges([*sure.edges, *arrows], [*sure.nodes, regime], sure.hidden)
     roles = [Roles(sure, known, a, b) for a, b in product(sorted(x), sorted(y))]
     open_pairs = [(each.x, each.y) for each in roles if not each.backward]
 
     def sets_in(graph: SeparatingGraph) -> Adjustment:
-        return Adjustment(_with_effects(graph, open_pairs), x, y, exclude=exclude)
+        return Adjustment(
+            _with_effects(in_context(result, graph), open_pairs), x, y, exclude=exclude
+        )
 
     sets = sets_in(result.graph)
     offered = [s for s in (sets.optimal, sets.smallest) if s is not None]
@@ -79,7 +87,7 @@ def advise(
         return [found.is_valid(each) for each in claimed] if claimed else found.exists
 
     answer, used = verdict(sets), frozenset[str]().union(*claimed)
-    share = reliance.agreement(result, lambda graph: verdict(sets_in(graph)) == answer)
+    share = reliance.agreement(result.plausible, lambda graph: verdict(sets_in(graph)) == answer)
     directions = [line for each in roles for line in _open_lines(sure, each, used)]
     for arrow, graph in reliance.reversals(result, x | y):
         if verdict(sets_in(graph)) != answer:
@@ -88,7 +96,7 @@ def advise(
     settled = ordered and not directions
     settled &= reliance.is_agreed(share) and (bool(sets.has_effect) or not open_pairs)
 
-    absent = _absent_links(result.graph, roles, used)
+    absent = _absent_links(best, roles, used)
     faint = reliance.faint_among(result, absent)
     unique = tuple(dict.fromkeys((min(pair), max(pair)) for pair in directions))
     safe = _safe(result, roles, sets.is_valid, frozenset(as_names(exclude)))
@@ -100,6 +108,14 @@ def advise(
         bool(open_pairs) and (not y.isdisjoint(sure.descendants(x)) or None),
         "" if settled or safe is not None else _remedy(roles),
     )
+
+
+def _refuse_past(result: ResultData, names: Iterable[str]) -> None:
+    for name in sorted(set(past_of(result)).intersection(names)):
+        raise Undetermined(
+            f"{UNKNOWN_PAST} So it cannot tell the confounders of {quote(name)} from its "
+            "mediators. For a direct effect, adjust for all the other direct causes of the outcome."
+        )
 
 
 def _with_effects(graph: SeparatingGraph, pairs: list[Pair]) -> SeparatingGraph:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from graphoid.core.notes import Note
+from graphoid.core.notes import Note, sources_of
 from graphoid.core.statement import Statement
 from graphoid.diagnostics.fit import Fit
 from graphoid.graphs.dag import Dag
@@ -75,8 +75,7 @@ class ResultData:
     @property
     def names(self) -> tuple[str, ...]:
         """The graph's nodes, and the copies and sums that it leaves out."""
-        aside = (name for note in self.notes for name in note.set_aside)
-        return tuple(dict.fromkeys((*self.graph.nodes, *aside)))
+        return tuple(dict.fromkeys((*self.graph.nodes, *sources_of(self.notes))))
 
     @cached_property
     def firm(self) -> FirmGraph:

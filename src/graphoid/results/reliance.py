@@ -9,11 +9,13 @@ from operator import methodcaller
 from graphoid.core.errors import InputError, Undetermined
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import Names, as_names, first_few, listed, quote
+from graphoid.core.notes import source_links
 from graphoid.core.statement import Statement
 from graphoid.graphs.graph import TAIL, Edge, Graph, Pair
 from graphoid.graphs.kinds import Admg
 from graphoid.graphs.separation import SeparatingGraph
 from graphoid.graphs.separators import find_cuts, implied_independences, smallest_separator
+from graphoid.results.context import UNKNOWN_PAST, in_context
 from graphoid.results.data import FirmGraph, ResultData
 
 AGREEMENT = 0.8  # of the plausible graphs: a few stray draws among dozens are not a disagreement
@@ -28,7 +30,8 @@ class Reliance:
     ``settled`` is False if the answer should count as unknown. ``agreement`` is the share of the
     plausible graphs that give it, and None if the result has none. ``directions`` are the links
     whose unsure direction would change it. ``absent`` are the pairs that it takes to have no link,
-    and ``faint`` those of them that do have a weak one.
+    and ``faint`` those of them that do have a weak one. ``past`` says that it turns on links
+    among the past nodes of a series, which the graph leaves out.
     """
 
     settled: bool = True
@@ -36,9 +39,10 @@ class Reliance:
     directions: tuple[Pair, ...] = ()
     absent: tuple[Pair, ...] = ()
     faint: tuple[Pair, ...] = ()
+    past: bool = False
 
     def __str__(self) -> str:
-        lines = []
+        lines = [f"{UNKNOWN_PAST} The answer turns on that."] * self.past
         if not is_agreed(self.agreement):
             lines.append(f"Of the plausible graphs, {self.agreement:.0%} agree with the best one.")
         if self.directions:
@@ -59,7 +63,7 @@ def of_independence(result: ResultData, x: Names, y: Names, given: Names = ()) -
     """
     x, y, given = map(as_names, (x, y, given))
     refuse_blind_spots(result, x + y + given)
-    apart = product(x, y) if result.graph.independent(x, y, given) else ()
+    apart = product(x, y) if in_context(result, result.graph).independent(x, y, given) else ()
     return _reliance(result, lambda graph: graph.independent(x, y, given), x + y + given, apart)
 
 
@@ -69,7 +73,9 @@ def of_separator(
     """What the smallest separator rests on, or the answer that there is none."""
     x, y, include = map(as_names, (x, y, include))
     refuse_blind_spots(result, x + y + include)
-    smallest = smallest_separator(result.graph, x, y, include=include, exclude=exclude)
+    smallest = smallest_separator(
+        in_context(result, result.graph), x, y, include=include, exclude=exclude
+    )
     if smallest is not None:
         return of_independence(result, x, y, sorted(smallest))
     return _reliance(result, lambda g: find_cuts(g, x, y, include, exclude).exist(), x + y, ())
@@ -81,9 +87,10 @@ def disputed_independences(
     """The graph's independences, each with whether a faint link or plausible graphs dispute it."""
     spots = blind_spots(result)
     faint = {frozenset((each.a, each.b)) for each in result.faint}
-    for each in implied_independences(result.graph, every=every):
+    plausible = [in_context(result, graph) for graph in result.plausible]
+    for each in implied_independences(in_context(result, result.graph), every=every):
         if spots.keys().isdisjoint(each.variables):
-            share = agreement(result, methodcaller("independent", each.x, each.y, each.given))
+            share = agreement(plausible, methodcaller("independent", each.x, each.y, each.given))
             yield each, frozenset(each.x + each.y) in faint or not is_agreed(share)
 
 
@@ -95,19 +102,26 @@ def _reliance(
 ) -> Reliance:
     if not result.rows:  # it comes from statements alone
         return Reliance()
-    answer, absent = ask(result.graph), tuple(apart)
-    share = agreement(result, lambda graph: ask(graph) == answer)
-    turned = [arrow for arrow, graph in reversals(result, around) if ask(graph) != answer]
+    answer, absent = ask(in_context(result, result.graph)), tuple(apart)
+
+    def agrees(graph: SeparatingGraph) -> bool:
+        return ask(in_context(result, graph)) == answer
+
+    share = agreement(result.plausible, agrees)
+    turned = [arrow for arrow, graph in reversals(result, around) if not agrees(graph)]
     faint = faint_among(result, absent)
-    settled = not faint and is_agreed(share)
+    past = ask(in_context(result, result.graph, past=False)) != answer
+    settled = not (faint or past) and is_agreed(share)
     return Reliance(
-        settled, share, tuple(turned), tuple(p for p in absent if p not in faint), faint
+        settled, share, tuple(turned), tuple(p for p in absent if p not in faint), faint, past
     )
 
 
-def agreement(result: ResultData, agrees: Callable[[SeparatingGraph], bool]) -> float | None:
-    """The share of the plausible graphs that agree, or None if the result has none."""
-    return sum(map(agrees, result.plausible)) / len(result.plausible) if result.plausible else None
+def agreement(
+    plausible: Sequence[SeparatingGraph], agrees: Callable[[SeparatingGraph], bool]
+) -> float | None:
+    """The share of the plausible graphs that agree, or None if there are none."""
+    return sum(map(agrees, plausible)) / len(plausible) if plausible else None
 
 
 def is_agreed(share: float | None) -> bool:
@@ -135,7 +149,7 @@ def reversals(result: ResultData, around: Iterable[str]) -> Iterator[tuple[Pair,
 
 def _links_outward(graph: Graph, starts: Iterable[str]) -> Iterator[Pair]:
     """Each link both ways round, breadth first."""
-    queue = sorted(set(starts))
+    queue = sorted(graph.index.keys() & starts)
     place = {name: at for at, name in enumerate(queue)}
     for a in queue:
         for b in graph.adjacent(a):
@@ -161,7 +175,7 @@ def sure_graph(result: ResultData) -> FirmGraph:
     known = stated(result)
     arrows = {*result.firm.directed, *known.required}
     links = [edge[:2] for edge in result.graph.edges] + [(e.a, e.b) for e in result.faint]
-    links += [(a, b) for note in result.notes for a in note.set_aside for b in note.names if a != b]
+    links += source_links(result.notes)
     sums = (note.names for note in result.notes if note.code == "derived")
     arrows |= {(a, total) for total, *terms in sums for a in terms if not known.forbids(a, total)}
     if result.graph.kind in ("dag", "pattern"):  # elsewhere a link may be no cause either way

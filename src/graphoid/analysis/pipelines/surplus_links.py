@@ -9,7 +9,7 @@ from functools import partial
 
 from graphoid.analysis.pipelines.found import Assessment, Found
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.notes import Note
+from graphoid.core.notes import Note, sources_of
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.graph import Pair
 from graphoid.graphs.properties import is_polytree
@@ -20,7 +20,7 @@ from graphoid.results.evidence import Evidence, Shares
 def with_surplus(found: Found, notes: Iterable[Note], knowledge: Knowledge, asked: str) -> Found:
     """Link each to its sources in a class of DAGs. Where that cannot be, leave it out."""
     graph = found.graph
-    sources = {v: [a for a in note.names if a != v] for note in notes for v in note.set_aside}
+    sources = sources_of(notes)
     if not sources:
         return found
     kept = [name for name in graph.nodes if name not in sources]
@@ -44,7 +44,15 @@ def with_surplus(found: Found, notes: Iterable[Note], knowledge: Knowledge, aske
     linked = Pattern(arrows, [*graph.undirected, *lines], kept)
     if found.polytree and not is_polytree(whole):
         found = replace(found, structure="dag", polytree=False)
-    return replace(found, graph=linked, assess=partial(_assess, found.assess, graph, links, linked))
+    assess = partial(_assess, found.assess, graph, links, linked)
+    return replace(found, graph=linked, evidence=_for_all(linked, found.evidence), assess=assess)
+
+
+def _for_all(linked: Pattern, evidence: tuple[Evidence, ...]) -> tuple[Evidence, ...]:
+    """The new links are certain, and the table says nothing of their direction."""
+    known, certain = {(each.a, each.b): each for each in evidence}, Shares(0.0, 0.0, 1.0, 0.0)
+    pairs = (edge[:2] for edge in linked.edges)
+    return tuple(known.get(p) or Evidence(*p, probabilities=certain, firm=False) for p in pairs)
 
 
 def _assess(
@@ -54,15 +62,10 @@ def _assess(
     linked: Pattern,
     evidence: tuple[Evidence, ...],
 ) -> Assessment:
-    """The new links are certain, and the table says nothing of their direction."""
-    found, certain = assess(evidence), Shares(0.0, 0.0, 1.0, 0.0)
-    known = {(each.a, each.b): each for each in found.evidence}
-    pairs = [edge[:2] for edge in linked.edges]
+    found = assess(tuple(each for each in evidence if each.b in searched.adjacent(each.a)))
     before, best = {*searched.member.directed, *links}, set(linked.member.directed)
     drawn = (before.difference(each.removed).union(each.added) for each in found.variants)
     return Assessment(
-        tuple(
-            known.get(pair) or Evidence(*pair, probabilities=certain, firm=False) for pair in pairs
-        ),
+        _for_all(linked, found.evidence),
         tuple(Variant(tuple(sorted(each - best)), tuple(sorted(best - each))) for each in drawn),
     )
