@@ -1,10 +1,12 @@
 """The first phase of PC: remove each link whose ends some set of neighbours separates."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations, count
 from math import comb
 
+from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import InputError, LimitError
 from graphoid.core.model import DependencyModel, answer, variables_of
 from graphoid.core.names import listed
@@ -20,7 +22,7 @@ MOST_QUESTIONS = 2_000_000  # about conditioning sets of one size, from two vari
 class Adjacencies:
     """The links that are left, and the sets that removed the others.
 
-    ``found`` maps each removed pair, with its names sorted, to all its smallest separators.
+    ``found`` maps each removed pair, with its names sorted, to its smallest separators.
     ``unanswered`` lists the links that stayed although a question about them had no answer.
     """
 
@@ -49,13 +51,15 @@ def find_adjacencies(
     start: Graph | None = None,
     depth: int | None = None,
     triangles_only: bool = False,
+    colliders_only: bool = False,
 ) -> Adjacencies:
     """Try to separate the ends of each link by 0, 1, 2, ... neighbours of either end.
 
     ``start`` is the Markov network, or by default the complete graph. ``depth`` is the size of the
     largest set to try, and ``triangles_only`` spares the links that lie in no triangle. Links go
     only at the end of each round, and every separator of that size is kept, so the variables' order
-    does not matter. An unanswered question removes nothing.
+    does not matter. An unanswered question removes nothing. With ``colliders_only``, a pair that
+    is left with no common neighbour keeps just one separator, since none can direct a collider.
     """
     if depth is not None and depth < 0:
         raise InputError(f"The depth is the size of a set, so it cannot be {depth}.")
@@ -63,7 +67,8 @@ def find_adjacencies(
     pairs = combinations(names, 2) if start is None else (edge[:2] for edge in start.edges)
     links = {(min(pair), max(pair)) for pair in pairs}
     found: dict[Pair, tuple[frozenset[str], ...]] = {}
-    unanswered = set()
+    unanswered, stopped = set(), {}
+    separating = Counter[Pair]()
     for size in count():
         graph = UndirectedGraph(links, names)
         sets_at = {name: comb(max(len(graph.adjacent(name)) - 1, 0), size) for name in names}
@@ -77,14 +82,34 @@ def find_adjacencies(
                 f"Trying every set of {size} neighbours would take over {MOST_QUESTIONS:,} "
                 f"questions, which is the limit. Pass depth={size - 1} to stop before that."
             )
-        for a, b in questioned:
-            answers = {z: answer(model, (a,), (b,), z) for z in neighbour_sets(graph, a, b, size)}
-            if any(answers.values()):
-                found[a, b] = tuple(frozenset(z) for z, holds in answers.items() if holds)
-                links.remove((a, b))
-            elif None in answers.values():
-                unanswered.add((a, b))
+        for done, (a, b) in enumerate(questioned):
+            announce(f"Testing links given {size} of the variables", done / len(questioned))
+            tried = set()
+            for given in _likeliest_first(graph, a, b, size, separating):
+                tried.add(given)
+                if holds := answer(model, (a,), (b,), given):
+                    found[a, b], stopped[a, b] = (frozenset(given),), (graph, size, tried)
+                    separating.update((end, v) for end in (a, b) for v in given)
+                    links.remove((a, b))
+                    break
+                if holds is None:
+                    unanswered.add((a, b))
+    for (a, b), (before, size, tried) in stopped.items():
+        if size and (not colliders_only or shared_neighbours(graph, a, b)):
+            found[a, b] = tuple(
+                frozenset(z)
+                for z in neighbour_sets(before, a, b, size)
+                if frozenset(z) in found[a, b] or (z not in tried and answer(model, (a,), (b,), z))
+            )
     return Adjacencies(graph, found, tuple(sorted(unanswered & links)))
+
+
+def _likeliest_first(
+    graph: Graph, a: str, b: str, size: int, separating: Counter[Pair]
+) -> list[tuple[str, ...]]:
+    """The sets to try, led by the variables that have often separated an end from others."""
+    sets = neighbour_sets(graph, a, b, size)
+    return sorted(sets, key=lambda z: -sum(separating[a, v] + separating[b, v] for v in z))
 
 
 def neighbour_sets(graph: Graph, a: str, b: str, size: int) -> list[tuple[str, ...]]:

@@ -40,7 +40,7 @@ def pc(model: DependencyModel, depth: int | None = None) -> PcResult:
     """
     if is_guaranteed(model, "graphoid"):
         return prune_and_orient(model, markov_network(model), depth)
-    return _oriented(model, find_adjacencies(model, depth=depth))
+    return _oriented(model, find_adjacencies(model, depth=depth, colliders_only=True))
 
 
 def prune_and_orient(
