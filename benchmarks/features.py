@@ -73,9 +73,9 @@ COMMANDS = {
 FUNCTIONS = {
     "learn, probabilities": lambda i: gd.learn(i.data).settle(),
     "read_table": lambda i: gd.read_table("plain.csv"),
-    "pc": lambda i: gd.pc(i.data),
-    "fci": lambda i: gd.fci(i.data),
-    "causes_of": lambda i: gd.causes_of(i.result, i.data, i.y),
+    "pc, to 30 columns": lambda i: gd.pc(i.narrow),
+    "fci, to 30 columns": lambda i: gd.fci(i.narrow, depth=1),
+    "causes_of, to 30 columns": lambda i: gd.causes_of(gd.learn(i.narrow), i.narrow, "X1"),
     "save": lambda i: gd.save(i.result, "again.json"),
     "read_result": lambda i: gd.read_result("result.json"),
     "text and frame": lambda i: (i.result.text(full=True), i.result.to_frame()),
@@ -95,6 +95,7 @@ class Inputs:
     def __init__(self, variables, rows):
         self.variables, self.rows = variables, rows
         self.data, self.graph = gd.simulate("dag", rows, variables=variables)
+        self.narrow = gd.simulate("dag", rows, variables=min(variables, 30)).data
         self.tree = gd.simulate("polytree", 1, variables=variables).graph
         self.y = max(self.graph.nodes, key=lambda name: len(self.graph.ancestors(name)))
         self.x = self.graph.parents(self.y)[0]

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.interpolate import BSpline
 from scipy.special import expit
 from scipy.stats import ttest_ind
 
@@ -10,6 +11,7 @@ import graphoid as gd
 from graphoid.effects.learners import Predictor
 from graphoid.effects.ridge import Ridge
 from graphoid.effects.rows import load
+from graphoid.effects.terms import b_splines
 from made_results import learned
 
 ORDER = gd.Knowledge.parse("tiers: a, b < t < y")
@@ -277,3 +279,12 @@ def test_counts_give_the_estimate_and_the_error_of_their_rows(treatment, monkeyp
     assert found.rows == 60_000
     assert found.estimate == pytest.approx(whole.estimate, abs=whole.standard_error / 5)
     assert found.standard_error == pytest.approx(whole.standard_error, rel=0.02)
+
+
+@pytest.mark.parametrize("count", [2, 3, 15])
+def test_b_splines_equal_scipys(count):
+    rng = np.random.default_rng(count)
+    knots = np.sort(rng.normal(size=count))
+    points = np.append(knots, rng.uniform(knots[0], knots[-1], 100))
+    expected = BSpline.design_matrix(points, np.pad(knots, 3, "edge"), 3).toarray()
+    assert pytest.approx(expected) == b_splines(knots, points).T

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from graphoid.core._runtime.threads import thread_map
 from graphoid.core.errors import InputError, LimitError
 from graphoid.effects.ridge import Ridge, side_by_side
 from graphoid.effects.rows import Floats, Rows
@@ -14,6 +15,7 @@ from graphoid.tables.table import Column, Positions
 
 MOST_ROWS = 50_000  # to fit to. The errors of two models multiply, so more would change little.
 MOST_TERMS = 3_000  # straight ones, since the time grows with their cube
+_PART_ROWS = 8192  # of a tall table are predicted at once, so that their terms stay in the cache
 LIBRARY_FOLDS = 5  # a library's learner is fitted anew for each fold
 
 
@@ -29,7 +31,7 @@ class Predictor:
         self.rows, self._learner = rows, learner
         sample = _drawn(np.zeros(len(rows)))
         every = ((rows.columns[name], rows.values[name]) for name in sorted(given))
-        variables = (
+        variables = (  # the very same array lets the terms keep what they work out from it
             Variable(Terms(column, cells if len(rows) <= MOST_ROWS else cells[sample]), cells)
             for column, cells in every
         )
@@ -100,14 +102,16 @@ class Predictor:
         coefficients = model.without_each(rows.folds[chosen])
 
         def predict(variables: Sequence[Variable], lines: Floats = lines) -> Floats:
-            index = np.empty(len(target))
-            for start in range(0, len(target), MOST_ROWS):
-                part = slice(start, start + MOST_ROWS)
+            def in_part(start: int) -> Floats:
+                part = slice(start, start + step)
                 own, folds = _in_rows(variables, part), rows.folds[part]
                 terms = side_by_side(
                     [np.ones((len(folds), 1)), lines[part], *(block(own) for block in blocks)]
                 )
-                index[part] = (terms @ coefficients.T)[np.arange(len(folds)), folds]
+                return np.asarray((coefficients @ terms.T)[folds, np.arange(len(folds))])
+
+            step = MOST_ROWS if len(target) <= MOST_ROWS else _PART_ROWS
+            index = np.concatenate(thread_map(in_part, range(0, len(target), step)))
             return centre + unit * model.link(index + shift)
 
         return predict

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
-from scipy.interpolate import BSpline
 from scipy.special import ndtr, ndtri
 
 from graphoid.effects.rows import Floats
@@ -58,9 +57,9 @@ class Terms:
 
     def curve(self, cells: Floats) -> Floats:
         """A cubic spline, in a basis in which a ridge penalty is one on second differences."""
-        ends = self._spline.t[[0, -1]]
-        bends = self._spline(np.clip(self._standard(cells), *ends))
-        return np.column_stack([bends, cells[:, None] == self._steps])
+        knots, basis = self._spline
+        bends = basis.T @ b_splines(knots, np.clip(self._standard(cells), knots[0], knots[-1]))
+        return (np.vstack([bends, cells == self._steps]) if len(self._steps) else bends).T
 
     def shapes(self, cells: Floats) -> Floats:
         """Up to ``SHAPES`` uncorrelated columns of unit variance, the simplest first."""
@@ -76,7 +75,7 @@ class Terms:
         return np.where(np.isnan(scaled), 0.0, scaled)
 
     @cached_property
-    def _spline(self) -> BSpline:
+    def _spline(self) -> tuple[Floats, Floats]:
         seen = self._standard(self._seen)
         count = min(_MOST_KNOTS, round(len(seen) ** (1 / 3)))
         knots = _quantiles(seen, ndtr(np.linspace(-_OUTER_KNOT, _OUTER_KNOT, count)))
@@ -85,7 +84,7 @@ class Terms:
         bends = np.linalg.pinv(np.diff(np.eye(size), 2, axis=0))
         ramp = np.linspace(-1, 1, size)
         basis = np.column_stack([ramp, bends / np.linalg.norm(bends, 2) * np.sqrt(size)])
-        return BSpline(np.pad(knots, 3, "edge"), basis, 3)
+        return knots, basis
 
     def _raw_shapes(self, cells: Floats) -> Floats:
         if not self.is_amount:
@@ -96,6 +95,24 @@ class Terms:
         simplest = [ndtri((ranks + 1) / 2)] if self._skewed else []
         shapes = [*simplest, self._standard(cells), *legvander(ranks, SHAPES).T[2:]]
         return np.array(shapes[:SHAPES]).T
+
+
+def b_splines(knots: Floats, points: Floats) -> Floats:
+    """A row for each cubic B-spline, by de Boor's recurrence. SciPy's are slow to import."""
+    first = knots[1:-1].searchsorted(points, side="right")  # of the four that are not zero
+    padded = np.pad(knots, 3, "edge")
+    left = [points - padded[first + 3 - step] for step in range(3)]
+    right = [padded[first + 4 + step] - points for step in range(3)]
+    values = [np.ones(len(points))]
+    for _ in range(3):
+        shares = [v / (right[at] + left[len(values) - 1 - at]) for at, v in enumerate(values)]
+        values = [np.zeros(len(points))]
+        for at, share in enumerate(shares):
+            values[at] += right[at] * share
+            values.append(left[len(shares) - 1 - at] * share)
+    splines = np.zeros((len(knots) + 2, len(points)))
+    splines[first + np.arange(4)[:, None], np.arange(len(points))] = values
+    return splines
 
 
 def _quantiles(ordered: Floats, shares: Floats) -> Floats:
