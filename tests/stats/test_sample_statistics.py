@@ -13,6 +13,7 @@ from graphoid.discovery.search.chow_liu import chow_liu_forest, orient_forest
 from graphoid.discovery.search.order_search import OrderSearch
 from graphoid.discovery.search.ordering import NO_RULES
 from graphoid.stats.citests.ci_test import CITest
+from graphoid.stats.citests.count_tests import g_against_all
 from graphoid.stats.citests.deviances import g_squared
 from graphoid.stats.preparation import statistics_of
 from graphoid.stats.scores.score import FamilyCosts, Score
@@ -107,6 +108,15 @@ def test_many_g_tests_at_once_agree_with_each_by_itself():
         others = np.delete(np.arange(12), [child, *given])[:, None]
         singly = [g_squared(sample, child, given, other[None])[0] for other in others]
         np.testing.assert_allclose(g_squared(sample, child, given, others), singly)
+
+
+def test_the_quick_look_at_all_variables_finds_each_g_squared():
+    rng = np.random.default_rng(0)
+    sample = statistics(rng.integers(rng.integers(2, 5, 20), size=(150, 20)))
+    for child, *given in ([0], [15, 1], [3, 19, 9]):
+        others = np.delete(np.arange(20), [child, *given])
+        quick = g_against_all(sample.counts, child, np.array(given, np.int64))[others]
+        np.testing.assert_allclose(quick, g_squared(sample, child, given, others[:, None])[:, 0])
 
 
 def test_a_test_does_not_depend_on_the_tests_before_it():

@@ -87,13 +87,16 @@ class RowScreen:
         values = values[:, :: -(-count // max(_ROWS, _CELLS // size))]
         self.size, self.amounts = size, dataset.amounts
         self.columns_of = [[v] for v in range(size)]
-        leading, further = values.astype(np.float32), list[Floats]()
-        for v in np.flatnonzero(dataset.levels > 2).tolist():
-            leading[v], *rest = indicators(values[v], indicated_levels(values[v])[:_LEVELS])
-            self.columns_of[v] += range(size + len(further), size + len(further) + len(rest))
-            further += rest
-        self.columns = np.vstack([leading, *further], dtype=np.float32) if further else leading
-        self.missing = None if np.isfinite(self.columns.sum()) else np.isnan(values)
+        wide = np.flatnonzero(dataset.levels > 2).tolist()
+        levels = {v: indicated_levels(values[v])[:_LEVELS] for v in wide}
+        more = sum(len(each) - 1 for each in levels.values())
+        self.columns = np.empty((size + more, values.shape[1]), np.float32)
+        self.columns[:size], first = values, size
+        self.missing = np.isnan(values) if np.isnan(self.columns[:size].sum()) else None
+        for v, each in levels.items():
+            self.columns_of[v] += range(first, first := first + len(each) - 1)
+            codes = self.columns[v].copy()
+            self.columns[self.columns_of[v]] = indicators(codes, each)
         standard_rows(self.columns)
         self.pool = self._pool(degrees, dataset.normal)
 

@@ -121,6 +121,8 @@ class Dataset:
     def on_raw_scale(self) -> Self:
         """The dataset with no column replaced by the normal scores of its ranks."""
         assert isinstance(self.source, Table)
+        if self.scale is self.raw_scale:
+            return self
         return replace(self, scale=self.raw_scale, values=self.raw_scale.apply(self.source.sample))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from graphoid.core._runtime.kernels import Floats, Ints, inner, kernel
+from graphoid.core._runtime.kernels import Floats, Ints, inner, kernel, popcount
 from graphoid.stats.scores.multinomial import x_log_x
 from graphoid.stats.sufficient.summary import Counts
 from graphoid.stats.sufficient.tabulation import Tally, levels, tabulate
@@ -18,6 +18,7 @@ from graphoid.stats.sufficient.tabulation import Tally, levels, tabulate
 _HARMLESS = 0.3  # G² this far under the textbook freedom is insignificant under any other
 _LARGE_MEAN = 25  # from here on, a series in the moments is exact enough
 _MOST_MEMO = 50_000  # with more rows, few margins occur twice
+_EVERY_BIT = ~np.uint64(0)
 _LOG_FACTORIALS = gammaln(np.arange(1, 2049))
 
 
@@ -117,7 +118,7 @@ def g_tests(
     """Test the child against each row of ``others``, whose variables count as one.
 
     Return rows of G², degrees of freedom and the number of complete rows. The exact mean is worked
-    out only where G² passes ``threshold``.
+    out only where G² could be as significant as a χ² of ``threshold`` on one degree of freedom.
     """
     k, results = len(given), np.empty((len(others), 3))
     variables = np.empty(k + others.shape[1], np.int64)
@@ -151,7 +152,53 @@ def g_tests(
         tabulate(summary, tally, variables, child, table)
         for exact in (False, True):
             statistic, freedom, rows = _g_squared(table, across, down, exact, memo)
-            if statistic <= max(threshold, _HARMLESS * freedom):
+            if statistic <= max(threshold, max(threshold - 1, 0) + _HARMLESS * freedom):
                 break
         results[row, 0], results[row, 1], results[row, 2] = statistic, freedom, rows
     return results
+
+
+@kernel
+def g_against_all(summary: Counts, child: int, given: Ints) -> Floats:
+    """G² of the child against every variable, in a table of bit sets that lacks no cell.
+
+    It goes along all the levels at once, which is much quicker than many tiny tables.
+    """
+    words, width = (int(summary.rows) + 63) // 64, levels(summary, child)
+    size, strata = len(summary.bits), 1
+    across, counts = np.empty((words, size), np.uint64), np.empty(size, np.uint64)
+    sums, rows, shared = np.empty(size), np.empty(words, np.uint64), 0.0
+    for level in range(size):
+        sums[level] = 0.0
+        for word in range(words):
+            across[word, level] = summary.bits[level, word]
+    for depth in range(len(given)):
+        strata *= levels(summary, given[depth])
+    for cell in range(strata * (width + 1)):  # after each stratum's cells comes the whole of it
+        rest, own = divmod(cell, width + 1)
+        for word in range(words):
+            rows[word] = (
+                summary.bits[summary.blocks[child] + own, word] if own < width else _EVERY_BIT
+            )
+        for depth in range(len(given)):
+            rest, level = divmod(rest, levels(summary, given[depth]))
+            for word in range(words):
+                rows[word] &= summary.bits[summary.blocks[given[depth]] + level, word]
+        for level in range(size):
+            counts[level] = 0
+        for word in range(words):
+            mask, line = rows[word], across[word]
+            for level in range(size if mask else 0):
+                counts[level] += popcount(mask & line[level])
+        sign, total = 2.0 if own < width else -2.0, 0
+        for level in range(summary.blocks[child], summary.blocks[child + 1]):
+            total += int(counts[level])
+        shared += sign * x_log_x(total)
+        for level in range(size if total > 1 else 0):
+            sums[level] += sign * x_log_x(int(counts[level]))
+    statistics = np.empty(len(summary.blocks) - 1)
+    for variable in range(len(statistics)):
+        statistics[variable] = -shared
+        for level in range(summary.blocks[variable], summary.blocks[variable + 1]):
+            statistics[variable] += sums[level]
+    return statistics

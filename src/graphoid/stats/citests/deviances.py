@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc, chdtri
 
-from graphoid.core._runtime.kernels import Floats, Ints, flattened, lean_kernel
-from graphoid.stats.citests.count_tests import g_tests
+from graphoid.core._runtime.kernels import Flags, Floats, Ints, flattened, lean_kernel
+from graphoid.stats.citests.count_tests import g_against_all, g_tests
 from graphoid.stats.citests.outcomes import explained_share
 from graphoid.stats.scores.dispatch import Summary, addition_costs
 from graphoid.stats.scores.workspace import NO_PENALTY, REFUSED, Workspace, new_workspace
@@ -18,6 +18,8 @@ from graphoid.stats.sufficient.tabulation import new_tally
 
 FEWEST_ROWS = 6  # for any test, beyond one for each given variable
 _MOST_GIVEN = 600  # a question with more conditions than this is not tested
+_MANY_OTHERS, _SHORT_ROWS = 100, 2000  # the shape of table in which a quick look repays itself
+_ROUNDING = 1e-6  # a smaller G² may be that of a pair which never varies in one stratum
 _FULL_TABLE, _MERGED_TABLE = 1 << 16, 1 << 21  # cells, beyond which only strata that occur count
 
 
@@ -65,7 +67,7 @@ def deviances(
 ) -> Deviances:
     """G² where all the variables are categories, and Wilks's statistic elsewhere.
 
-    A G² under ``floor`` keeps the textbook degrees of freedom, which are quicker to find.
+    A G² less significant than a χ² of ``floor`` may be given as 0, or with textbook freedom.
     """
     amounts = statistics.dataset.amounts
     starts = np.cumsum([0, *(len(each.others) for each in questions)])
@@ -73,6 +75,10 @@ def deviances(
     for (child, given, others), start in zip(questions, starts.tolist(), strict=False):
         if statistics.counts.rows and min((child, *given)) >= amounts:
             at = np.flatnonzero(others >= amounts)
+            if floor and len(at) > _MANY_OTHERS:
+                dull = _are_dull(statistics, child, given, others[at], floor)
+                found[:, start + at[dull]] = [[0.0], [1.0], [statistics.counts.rows]]
+                at = at[~dull]
             found[:, start + at] = g_squared(statistics, child, given, others[at, None], floor).T
     if (inflation := statistics.dataset.inflation) and len(questions):
         children = np.repeat([each.child for each in questions], np.diff(starts))
@@ -83,6 +89,18 @@ def deviances(
         else:
             found[2] *= inflation.rows[pairs] / statistics.dataset.rows
     return Deviances(*found)
+
+
+def _are_dull(
+    statistics: Statistics, child: int, given: Sequence[int], others: Ints, floor: float
+) -> Flags:
+    """Which G² a quick look shows to be testable and under the floor, if the table is short."""
+    counts, cells = statistics.counts, statistics.dataset.levels[[child, *given]].prod(dtype=float)
+    short = counts.complete and len(counts.bits) and FEWEST_ROWS <= counts.rows <= _SHORT_ROWS
+    if not short or cells > floor:  # with more cells, chance alone would pass the floor
+        return np.zeros(len(others), bool)
+    statistic = g_against_all(counts, child, np.array(given, np.int64))[others]
+    return (statistic > _ROUNDING) & (statistic < floor)
 
 
 def g_squared(
