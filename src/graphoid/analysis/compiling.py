@@ -47,6 +47,7 @@ def _jobs() -> Iterator[Callable[[], object]]:
             yield partial(_ask_network, graph, frame)
     yield partial(graph.independent, a, b)
     yield partial(graph.active_trail, a, b)
+    yield partial(learn, rng.integers(2, size=(60, 120)))
     tall = rng.normal(size=(2 * sample_size(100), 100))
     yield partial(read_table, tall)
     yield partial(read_table, np.asfortranarray(tall))
