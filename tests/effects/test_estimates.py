@@ -288,3 +288,13 @@ def test_b_splines_equal_scipys(count):
     points = np.append(knots, rng.uniform(knots[0], knots[-1], 100))
     expected = BSpline.design_matrix(points, np.pad(knots, 3, "edge"), 3).toarray()
     assert pytest.approx(expected) == b_splines(knots, points).T
+
+
+def test_a_strong_curve_among_many_amounts_does_not_hide_a_weaker_one():
+    rng = np.random.default_rng(12)
+    cells = {f"v{at}": each for at, each in enumerate(rng.normal(size=(40, 2000)))}
+    known = gd.Knowledge(tiers=[list(cells), ["t"], ["y"]])
+    common = 6 * cells["v7"] ** 2 + 0.35 * cells["v31"] ** 2
+    cells["t"] = common + rng.normal(size=2000)
+    cells["y"] = cells["t"] + common + rng.normal(size=2000)
+    assert gd.effect(cells, "t", "y", knowledge=known).estimate == pytest.approx(1, abs=0.08)

@@ -17,6 +17,7 @@ from graphoid.tables.table import Positions
 Block: TypeAlias = Callable[[Sequence[Variable]], Floats]
 
 _MOST_CURVES = 25
+_FALSE_CURVES = 0.5  # of those chosen: a needless curve costs only time, and a missed one is a bias
 _MOST_PAIRED = 100  # variables among which interactions are sought
 _AT_ONCE, _ROUNDS = 5, 3  # a strong term hides weaker ones until it is in the model
 _FALSE_POSITIVES = 0.1  # interactions in a round; a needless one is mostly shrunk away
@@ -47,7 +48,19 @@ def choose_blocks(
     model.discount(inflation)
 
     curved = [at for at in strongest(model.residuals()) if variables[at].terms.is_amount]
-    add([partial(_curve, at) for at in curved[:_MOST_CURVES]])
+    straight = list(curved)
+
+    def new_curves(residuals: Floats) -> list[Block]:
+        """Every amount gets one, unless they are too many. Then those get one that show a need."""
+        chosen = straight.copy()
+        if len(curved) > _MOST_CURVES:
+            room = _MOST_CURVES - len(curved) + len(straight)
+            bent = _bent([variables[at].shapes for at in straight], residuals, inflation)
+            chosen = [straight[at] for at in bent[:room]]
+        straight[:] = (at for at in straight if at not in chosen)
+        return [partial(_curve, at) for at in chosen]
+
+    add(new_curves(model.residuals()))
 
     related = [at for at in strongest(model.target) if variables[at].shapes.shape[1]]
     factors: list[Block] = [partial(_shapes, at) for at in related[:_MOST_PAIRED]]
@@ -62,10 +75,10 @@ def choose_blocks(
             for (size, cut, share), at in jumps[-_AT_ONCE:]
             if size > _JUMP * np.sqrt(inflation)
         ]
-        if not (pairs or steps):
+        if not ((curves := new_curves(residuals)) or pairs or steps):
             break
         forms = (partial(f, factors[a], factors[b]) for a, b in pairs for f in (_product, _surface))
-        add([*steps, *forms])
+        add([*curves, *steps, *forms])
         factors += steps
     return [block for number, block in blocks.items() if number in model.blocks]
 
@@ -131,6 +144,16 @@ def _surface(a: Block, b: Block, variables: Sequence[Variable]) -> Floats:
     """The other products of two factors' shapes. Rougher ones are scaled to cost more."""
     left, right = (s / np.arange(1, s.shape[1] + 1) for s in (a(variables), b(variables)))
     return (left.T[:, None] * right.T).reshape(-1, len(left))[1:].T
+
+
+def _bent(shapes: list[Floats], residuals: Floats, inflation: float) -> Positions:
+    """The variables whose shapes explain the residuals, by Benjamini and Hochberg's rule."""
+    noise = inflation * (residuals @ residuals) + 1e-30
+    scores = [np.sum((residuals @ each) ** 2) / noise for each in shapes]
+    p_values = chdtrc([each.shape[1] - 1 for each in shapes], scores)  # the line is fitted
+    order = np.argsort(p_values, kind="stable")
+    passed = p_values[order] * len(order) <= _FALSE_CURVES * np.arange(1, len(order) + 1)
+    return order[: np.flatnonzero(passed).max(initial=-1) + 1]
 
 
 def _jump(variable: Variable, residuals: Floats) -> tuple[float, float, float]:
