@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Ints, inner, scalar_kernel
+from graphoid.core._runtime.kernels import Flags, Ints, inner, scalar_kernel
 from graphoid.discovery.search.ordering import Fitter, Ordering, contains, grow_shrink, store
 from graphoid.stats.scores.dispatch import Summary, addition_costs
 from graphoid.stats.scores.workspace import Workspace
@@ -77,12 +77,29 @@ def find_near_misses(
                 changes[best] = np.inf
 
 
-def moral_pairs(state: Ordering) -> Ints:
-    """The two ends of each edge, and of each pair among a family's first parents."""
-    first, second = np.triu_indices(min(state.degree.max(), _MOST_PAIRED), 1)
+def _couples(state: Ordering) -> tuple[Ints, Ints, Ints]:
+    """Each pair among a family's first parents, and their child."""
+    slots = np.arange(min(state.degree.max(), _MOST_PAIRED))
+    first, second = np.nonzero(slots[:, None] < slots)
     child, pair = np.nonzero(second < state.degree[:, None])
-    married = [state.parents[child, slots[pair]] for slots in (first, second)]
-    return np.hstack([state.edges(), married])
+    return state.parents[child, first[pair]], state.parents[child, second[pair]], child
+
+
+def moral_pairs(state: Ordering) -> Ints:
+    """The two ends of each edge, and of each couple."""
+    return np.hstack([state.edges(), _couples(state)[:2]])
+
+
+def in_triangles(state: Ordering) -> Flags:
+    """Which variables are in a triangle. An edge that only a wrong order needs closes one."""
+    (one, other, child), size = _couples(state), len(state.degree)
+    parents, children = state.edges()
+    codes = np.sort(np.concatenate([parents * size + children, children * size + parents]))
+    wanted = one * size + other
+    closed = np.searchsorted(codes, wanted, "right") > np.searchsorted(codes, wanted)
+    found = np.zeros(size, bool)
+    found[one[closed]] = found[other[closed]] = found[child[closed]] = True
+    return found
 
 
 def hub_pairs(state: Ordering) -> Ints:

@@ -34,7 +34,7 @@ from graphoid.discovery.search.walk import (
 from graphoid.stats.scores.dispatch import Summary, addition_costs
 from graphoid.stats.scores.workspace import Workspace
 
-_HOPELESS = 12  # a slide stops once it has lost the penalty of this many edges
+_HOPELESS = 3  # a slide stops once it has lost the penalty of this many edges
 # No literals, for each of which the compiler would build a function anew.
 _TRIAL, _FINAL = cast(bool, np.False_), cast(bool, np.True_)
 _OVERRUN = 1e8  # the work by which one repair may pass the budget
@@ -151,6 +151,15 @@ def _move(
         _slide(summary, workspace, fitter, walk, state, mover, chosen, chosen_end, _FINAL)
 
 
+@inner
+def _change(walk: Walk, state: Ordering, accepted: Ordering) -> float:
+    """The cost that the ordering has gained since it was last accepted."""
+    change = 0.0
+    for i in range(walk.counters[TOUCHED]):
+        change += state.cost[walk.sets[TOUCHED, i]] - accepted.cost[walk.sets[TOUCHED, i]]
+    return change
+
+
 @scalar_kernel
 def improve(
     summary: Summary,
@@ -165,7 +174,8 @@ def improve(
 ) -> int:
     """At each centre: perturb if asked, move variables until none gains, and undo if that is worse.
 
-    Stop once ``workspace.work`` passes the budget, and return the number of centres done.
+    A repair ends early if it comes back to the cost that it began from. Stop once
+    ``workspace.work`` passes the budget, and return the number of centres done.
     """
     for done in range(len(centres)):
         if workspace.work[0] > budget:
@@ -174,19 +184,19 @@ def improve(
             perturb(summary, workspace, fitter, walk, state, centres[done])
         else:
             enlist(walk, PENDING, centres[done])
+        repaired = False
         while walk.counters[PENDING]:
             last = walk.counters[PENDING] = walk.counters[PENDING] - 1
             pick = int(uniform(walk) * (last + 1))
             mover = walk.sets[PENDING, pick]
             walk.sets[PENDING, pick] = walk.sets[PENDING, last]
-            if workspace.work[0] < budget + _OVERRUN:
+            if workspace.work[0] < budget + _OVERRUN and not repaired:
                 _move(summary, workspace, fitter, walk, state, mover)
+                repaired = perturbed and abs(_change(walk, state, accepted)) < fitter.tolerance
             walk.members[mover] &= ~(1 << PENDING)
-        touched, change = walk.sets[TOUCHED, : walk.counters[TOUCHED]], 0.0
-        for v in touched:
-            change += state.cost[v] - accepted.cost[v]
-        source, target = (state, accepted) if change <= fitter.tolerance else (accepted, state)
-        for v in touched:
+        is_worse = _change(walk, state, accepted) > fitter.tolerance
+        source, target = (accepted, state) if is_worse else (state, accepted)
+        for v in walk.sets[TOUCHED, : walk.counters[TOUCHED]]:
             store(target, v, source.parents[v, : source.degree[v]], source.cost[v])
             target.place[v], walk.members[v] = source.place[v], 0
         walk.counters[TOUCHED] = 0

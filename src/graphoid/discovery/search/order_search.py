@@ -18,6 +18,7 @@ from graphoid.discovery.search.candidates import (
     find_boundaries,
     find_near_misses,
     hub_pairs,
+    in_triangles,
     moral_pairs,
     symmetric_lists,
 )
@@ -43,11 +44,14 @@ _NEAR_MISSES = 16  # candidates for each variable, beside its neighbours
 _BOUNDARY_SHARE = 0.6  # of an edge's penalty, since a candidate too many costs only time
 _TINY, _SMALL, _DENSE = 16, 64, 3  # variables, variables, and parents on average
 _VERY_WIDE, _TRICKLE = 2000, 3000  # variables, and the further ones that gain an edge by chance
-_STALE_ROUNDS = 10  # the most rounds in a row that find nothing
+_STALE_ROUNDS = 6  # the most rounds in a row that find nothing
+_CALM_SHARE = 0.3  # of the amounts outside triangles are perturbed in a round, as few of them gain
+_CROWDED_TURNS = 3  # further ones for a variable with many parents, which are often a mistake
 
 # Amounts of work, in the workspaces' unit of about a nanosecond.
 _WORTH_A_THREAD = 4e5
-_PATIENCE = 4e6  # spent in vain before stopping, beside half of all that was spent usefully
+_PATIENCE = 1.5e6  # spent in vain before stopping
+_PERSISTENCE = 0.7  # and beside it, this share of all that was spent usefully
 _SLICE = 2e8  # between two chances to interrupt
 _DESCENT = 2e10  # in one walker's descent
 _BUDGET = 1.2e9  # in all, unless the first descent alone takes over a quarter of it
@@ -116,15 +120,16 @@ class OrderSearch:
         budget = effort * max(_BUDGET, 4 * useful)
         while (spent := self._work - first) < budget:
             announce("Searching for the best graph")
-            if not stale and len(lists[1]) < self.size * (self.size - 1):
+            if not stale and not self._wants_every_pair(state):
                 self._for_all(refit_all, state, self._everyone)
                 lists = self._candidates(state)
             before, passes = state.cost.sum(), [True] if stale else [False, True]
             state = self._round(state, lists, rng, passes, (budget - spent) / _WALKERS)
             stale, in_vain = stale + 1, self._work - first - useful
+            patience = effort * (_PATIENCE + _PERSISTENCE * useful)
             if state.cost.sum() < before - self.tolerance - trickle:
                 stale, useful = 0, useful + in_vain
-            elif stale >= effort * _STALE_ROUNDS or in_vain > effort * (_PATIENCE + useful / 2):
+            elif stale >= effort * _STALE_ROUNDS or in_vain > patience:
                 break
         return state
 
@@ -199,6 +204,20 @@ class OrderSearch:
         pairs += [self.score.triples[:, :2].T, np.array(np.nonzero(self.rules & LINKED))]
         return symmetric_lists(self.size, *np.hstack(pairs))
 
+    def _centres(self, state: Ordering, rng: np.random.Generator, perturbed: bool) -> list[Ints]:
+        """For each walker, the variables to begin at.
+
+        Among categories a wrong graph need have no triangle, since parents may pay only together.
+        """
+        centres = self._everyone
+        if perturbed:
+            is_amount = centres < self.score.statistics.dataset.amounts
+            calm = is_amount & ~in_triangles(state) & (rng.random(self.size) > _CALM_SHARE)
+            crowded = centres[state.degree > 4 + 3 * state.degree.mean()]
+            centres = np.concatenate([centres[~calm], *[crowded] * _CROWDED_TURNS])
+        centres = rng.permutation(centres)
+        return [centres[walker::_WALKERS].copy() for walker in range(_WALKERS)]
+
     def _round(
         self,
         state: Ordering,
@@ -208,30 +227,22 @@ class OrderSearch:
         limit: float,
     ) -> Ordering:
         """Let each walker pass over its share of the variables, and cross their results."""
-        crowded = np.flatnonzero(state.degree > 4 + 3 * state.degree.mean())  # often a mistake
-        turns = np.concatenate([self._everyone, np.repeat(crowded, 5 * any(passes))])
-        shares = np.array_split(rng.permutation(turns), _WALKERS)
-        seeds, states = rng.integers(1 << 62, size=_WALKERS), [state.copy() for _ in shares]
-        before = self._work
+        shares = [self._centres(state, rng, perturbed) for perturbed in passes]
+        seeds, before = rng.integers(1 << 62, size=_WALKERS), self._work
+        states = [state.copy() for _ in range(_WALKERS)]
 
         def walk(walker: int) -> None:
             workspace, fitter = self._workspaces[walker], new_fitter(self.score, self.rules)
-            tools = workspace, fitter, new_walk(*lists, seeds[walker])
-            accepted = state.copy()
-            for perturbed in passes:
-                centres, end = (
-                    shares[walker],
-                    workspace.work[0] + (limit if perturbed else _DESCENT),
-                )
+            tools = workspace, fitter, new_walk(*lists, seeds[walker]), states[walker], state.copy()
+            for perturbed, share in zip(passes, shares, strict=True):
+                centres, end = share[walker], workspace.work[0] + (limit if perturbed else _DESCENT)
                 while len(centres) and workspace.work[0] < end:
                     budget = min(end, workspace.work[0] + _SLICE)
-                    done = self.score.run(
-                        improve, *tools, states[walker], accepted, centres, perturbed, budget
-                    )
-                    centres = centres[done:]
+                    centres = centres[self.score.run(improve, *tools, centres, perturbed, budget) :]
 
         self._by_walkers(walk, self._round_work)
         self._round_work = self._work - before
-        state = crossover(states[0], states[1], self.rules, self.tolerance)
+        gained = min(each.cost.sum() for each in states) < state.cost.sum() - self.tolerance
+        state = crossover(states[0], states[1], self.rules, self.tolerance) if gained else states[0]
         settle_places(state, self.rules)
         return state

@@ -84,8 +84,7 @@ class Score:
     @property
     def is_linear(self) -> bool:
         """Whether a family costs little to score, as in a plain correlation matrix."""
-        dataset = self.statistics.dataset
-        return not self.custom and (self.statistics.is_linear or dataset.amounts == dataset.size)
+        return not self.custom and self.statistics.is_linear
 
     @property
     def work(self) -> float:
