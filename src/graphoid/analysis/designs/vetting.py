@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from graphoid.core.knowledge import Knowledge
 from graphoid.discovery.background.rules import rules_of
-from graphoid.discovery.search.driver import learn_dag
+from graphoid.discovery.search.driver import straight_dag
 from graphoid.stats.designs.links import LinkTest
 from graphoid.stats.scores.score import Score
 from graphoid.stats.sufficient.statistics import Statistics
@@ -14,13 +14,14 @@ from graphoid.tables.table import Inflation
 def vetted(statistics: Statistics, knowledge: Knowledge, seed: int) -> Statistics:
     """Learn with and without the discounts, and lift them from the links that hold up in both.
 
-    Uneven discounts alone would trade real links for cheaper false ones.
+    Uneven discounts alone would trade real links for cheaper false ones. The links' test is
+    linear, so neither graph has curves.
     """
     dataset = statistics.dataset
     assert dataset.inflation
     rules, factors = rules_of(knowledge, dataset.names), dataset.inflation.factors.copy()
     plain = replace(statistics, dataset=replace(dataset, inflation=None))
-    bold, wary = (learn_dag(Score.of(each), rules, seed) for each in (plain, statistics))
+    bold, wary = (straight_dag(Score.of(each), rules, seed) for each in (plain, statistics))
     test, place = LinkTest(dataset), {dataset.index.get(v): i for i, v in enumerate(wary.dag.order)}
     for a, b in bold.edges:
         first, last = sorted((a, b), key=place.__getitem__)

@@ -28,7 +28,7 @@ def learn_dag(score: Score, rules: Ints = NO_RULES, seed: int = 0) -> Learned:
     driver = _Driver(rules, seed)
     if score.custom:
         return driver.searched(score, None, FULL)
-    learned = driver.at_effective_rows(driver.at_all_rows(score))
+    learned = straight_dag(score, rules, seed)
     for _ in range(_PROPOSALS):
         if not (terms := proposed_terms(learned)):
             break
@@ -40,6 +40,12 @@ def learn_dag(score: Score, rules: Ints = NO_RULES, seed: int = 0) -> Learned:
         if learned.score.dispersion == 1:
             learned = driver.at_effective_rows(learned)
     return learned
+
+
+def straight_dag(score: Score, rules: Ints, seed: int) -> Learned:
+    """The best DAG before any curve or product is tried."""
+    driver = _Driver(rules, seed)
+    return driver.at_effective_rows(driver.at_all_rows(score))
 
 
 @dataclass(frozen=True)
