@@ -2,13 +2,16 @@
 
 import graphoid as gd
 
+SEEDS = range(3)  # one seed's count of right arrows varies from 11 to 18
+
 
 def test_firm_arrows_run_with_the_tiers(public_data):
     steps = []
     for path in sorted((public_data / "everyday").glob("*.csv.gz")):
         known = gd.read_knowledge(path.with_name(path.name.replace(".csv.gz", ".tiers.txt")))
         tier = {name: at for at, names in enumerate(known.orderings[0]) for name in names}
-        steps += [tier[b] - tier[a] for a, b in gd.learn(path).firm.directed if {a, b} <= {*tier}]
+        arrows = [arrow for seed in SEEDS for arrow in gd.learn(path, seed=seed).firm.directed]
+        steps += [tier[b] - tier[a] for a, b in arrows if {a, b} <= {*tier}]
     right, wrong = sum(step > 0 for step in steps), sum(step < 0 for step in steps)
-    assert right >= 16
-    assert wrong <= right / 4
+    assert right >= 11 * len(SEEDS)
+    assert wrong <= right / 9

@@ -129,7 +129,7 @@ class OrderSearch:
             patience = effort * (_PATIENCE + _PERSISTENCE * useful)
             if state.cost.sum() < before - self.tolerance - trickle:
                 stale, useful = 0, useful + in_vain
-            elif stale >= effort * _STALE_ROUNDS or in_vain > patience:
+            elif stale >= _STALE_ROUNDS or in_vain > patience:
                 break
         return state
 
