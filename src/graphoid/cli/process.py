@@ -1,5 +1,6 @@
 """The ``graphoid`` program as a process: its signals, its streams and its exit."""
 
+import atexit
 import gc
 import io
 import os
@@ -18,9 +19,11 @@ _SHOW_CURSOR = "\x1b[?25h"  # a progress bar hides it
 def main() -> NoReturn:
     """Run the command in ``sys.argv``. The statuses 0, 1 and 3 come only from an answer."""
     _stop_on_signals()
+    outcome: list[int] = []
+    atexit.register(_leave, outcome)  # before the libraries do, so that it runs last
     if isinstance(sys.stdout, io.TextIOWrapper):  # it carries data formats, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    gc.set_threshold(200_000)  # or loading the libraries sets off many futile collections
+    gc.set_threshold(1_000_000)  # or loading the libraries sets off many futile collections
     try:
         from graphoid.cli.app import run
         from graphoid.core._runtime.modes import may_compile_in_background
@@ -35,9 +38,16 @@ def main() -> NoReturn:
     except BaseException:  # a panic in polars is no Exception
         status = Status.BUG
         _report_bug()
-    _drop_unwritable_output()
-    gc.freeze()  # and so does leaving
+    outcome.append(status)
     sys.exit(status)
+
+
+def _leave(outcome: list[int]) -> None:
+    """End without taking a thousand modules apart, which a brief run would notice."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):  # the status already tells
+            stream.flush()
+    os._exit(outcome[0] if outcome else Status.BUG)
 
 
 def _stop_on_signals() -> None:
@@ -71,12 +81,3 @@ def _report_bug() -> None:
     with suppress(OSError):
         advice = "graphoid: This is a fault in graphoid. Please report it with the lines above."
         print(visible(traceback.format_exc()) + advice, file=sys.stderr)
-
-
-def _drop_unwritable_output() -> None:
-    """Python would try it once more on leaving, complain, and change the status."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
-            stream.flush()
-        except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -17,6 +17,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite.binding import parse_assembly
 from numba.core import serialize
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
@@ -47,12 +48,11 @@ class NotCompiled(Exception):
 def native(routine: Routine) -> Any:
     """A kernel's dispatcher. Calling it loads code or raises NotCompiled, and never compiles."""
     with _linking:
-        return _linked(routine)
+        return _dispatcher(routine)
 
 
 def build(routine: Routine, signature: Any) -> None:
     """Compile a kernel for these types, and keep the code on disk."""
-    announce_compiling()
     _Builder(native(routine), signature).finish()
 
 
@@ -130,14 +130,28 @@ class _Cache:
             return CompileResult._rebuild(context, *pickle.loads(code))
         if not isinstance(threading.current_thread(), _Builder):
             raise NotCompiled(signature)
+        announce_compiling()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # an address is good in this process only
             return
         variant = _variant(signature, result.target_context)
-        if problem := code_cache.store(self._routine, variant, serialize.dumps(result._reduce())):
+        if problem := code_cache.store(self._routine, variant, serialize.dumps(_needed(result))):
             announce_compiling(problem)
+
+
+def _needed(result: Any) -> tuple[Any, ...]:
+    """What a call from Python needs. The rest would be most of the time that loading takes.
+
+    That rest is the bitcode for linking it into other code, the annotated source, and the empty
+    environments of its parts, each of which imports a module.
+    """
+    (name, kind, (code, _)), *middle, _, reloads, environments = result._reduce()
+    entries = result.fndesc.llvm_cpython_wrapper_name, result.fndesc.llvm_func_name
+    outline = parse_assembly("".join(f'define void @"{e}"() {{ ret void }}\n' for e in entries))
+    filled = tuple(each for each in environments if each.consts)
+    return (name, kind, (code, outline.as_bitcode())), *middle, "", reloads, filled
 
 
 def _variant(signature: Any, context: Any) -> str:
@@ -154,17 +168,22 @@ def _spelled(kind: Any) -> Any:
 
 
 @cache
+def _dispatcher(routine: Routine) -> Any:
+    dispatcher = numba.njit(**_OPTIONS[routine.role])(relinked(routine.function, _counterpart))
+    dispatcher._cache = _Cache(routine)
+    return dispatcher
+
+
+@cache
 def _linked(routine: Routine) -> Any:
+    """The routine as part of a kernel that calls it, even if it is a kernel too."""
     if routine.role == "instruction":
         return _INSTRUCTIONS[routine.function.__name__]
     if routine.role == "choice":
         return _chooser(routine)
     function = relinked(routine.function, _counterpart)
-    if routine.role == "inner":
-        return numba.njit(**_OPTIONS["inner"], pipeline_class=_PartCompiler)(function)
-    dispatcher = numba.njit(**_OPTIONS[routine.role])(function)
-    dispatcher._cache = _Cache(routine)
-    return dispatcher
+    options = _OPTIONS[routine.role] | {"no_cpython_wrapper": True}
+    return numba.njit(**options, pipeline_class=_PartCompiler)(function)
 
 
 def _counterpart(value: Any) -> Any:
