@@ -55,6 +55,15 @@ def test_a_log_gets_sparse_plain_lines(monkeypatch):
     assert log.getvalue() == "Searching: 25%\n"
 
 
+def test_a_stage_that_starts_again_is_a_further_pass(monkeypatch):
+    monkeypatch.setattr(sys, "stderr", log := io.StringIO())
+    with showing_progress(delay=0.3):
+        for stage, share in ("checking", 0.8), ("reading", 0.9), ("checking", 0.1), ("reading", 1):
+            announce(stage, share)
+        announce("checking", 0.2)
+        wait_for("Checking, pass 2: 20%", log)
+
+
 def test_a_terminal_gets_a_bar_that_goes_even_after_an_interrupt(monkeypatch):
     monkeypatch.setattr(sys, "stderr", terminal := Terminal())
     monkeypatch.setenv("TERM", "xterm")

@@ -1,6 +1,7 @@
 """Compiling every kernel ahead of its first use."""
 
 from collections.abc import Callable, Iterator
+from contextvars import copy_context
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -11,21 +12,34 @@ from graphoid.analysis.checking import check
 from graphoid.analysis.learning import learn
 from graphoid.analysis.simulating import simulate
 from graphoid.core._runtime.kernels import compiled
-from graphoid.core._runtime.progress import announce, listening
+from graphoid.core._runtime.progress import announce, listening, noticing_compiles
 from graphoid.core.knowledge import Knowledge
 from graphoid.graphs.dag import Dag
 from graphoid.networks.fitting import fit_network
 from graphoid.tables.reading import read_table
 from graphoid.tables.sampling import sample_size
 
+_BUILDS = 36  # about so many. They measure progress, since the first jobs need most of them.
+
 
 def compile_kernels() -> None:
     """Run a small job of each kind compiled. A kernel's types are known only from a real call."""
-    jobs = list(_jobs())
-    for done, job in enumerate(jobs):
-        announce("Compiling", done / len(jobs))
-        with compiled(), listening(None):
+    jobs, caller, begun, done = list(_jobs()), copy_context(), 0, 0
+
+    def report() -> None:
+        share = max(done / len(jobs), begun / max(_BUILDS, begun + 1))
+        caller.copy().run(announce, "Compiling", share)
+
+    def count(problem: str | None) -> None:
+        nonlocal begun
+        report()
+        begun += not problem
+
+    with compiled(), listening(None), noticing_compiles(count):
+        for job in jobs:
             job()
+            done += 1
+            report()
 
 
 def _jobs() -> Iterator[Callable[[], object]]:

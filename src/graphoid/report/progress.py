@@ -64,6 +64,7 @@ class _Bar:
             redirect_stdout=False,
         )
         self._shown: tuple[str, bool] | None = None
+        self._start = self._bar.get_time()
         self._bar.start()
 
     def show(self, stage: str, share: float | None) -> None:
@@ -72,6 +73,7 @@ class _Bar:
             for task in self._bar.task_ids:
                 self._bar.remove_task(task)
             self._bar.add_task(stage, total=None if share is None else 1)
+            self._bar.tasks[0].start_time = self._start  # the clock runs on through the stages
         self._bar.update(self._bar.task_ids[0], completed=share or 0, refresh=True)
 
     def say(self, line: str) -> None:
@@ -90,10 +92,17 @@ class _Watcher(threading.Thread):
         self.compiling = threading.Event()
         self._delay = delay
         self._unkept: str | None = None
+        self._reached: dict[str, tuple[int, float]] = {}
         self._latest: tuple[str, float | None] | None = None
 
     def hear(self, stage: str, share: float | None) -> None:
-        self._latest = printable(stage[:1].upper() + stage[1:]), share
+        """A stage that starts again is shown as a further pass, so that no share ever falls."""
+        passes, reached = self._reached.get(stage, (1, 0.0))
+        if share is not None:
+            passes += share < reached
+            self._reached[stage] = passes, share
+        name = printable(stage[:1].upper() + stage[1:])
+        self._latest = f"{name}, pass {passes}" if passes > 1 else name, share
 
     def hear_compiling(self, problem: str | None) -> None:
         self._unkept = problem or self._unkept

@@ -22,6 +22,7 @@ from graphoid.stats.scores.score import FamilyCosts, Score
 
 Edges = list[tuple[int, int]]
 
+_STAGE = "Weighing other graphs"
 _CHAINS = 2  # always, so that the number of threads changes nothing
 # A sweep has a step for each variable, and the chains are compared after each block of sweeps.
 _STEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 1_500, 7, 60
@@ -119,7 +120,7 @@ def posterior_of(learned: Learned, rules: Ints, seed: int, least: float = 0.0) -
 
     An arrow's probability need not be exact if it is under ``least``.
     """
-    announce("Weighing other graphs")
+    announce(_STAGE, 0.0)
     score = averaging_score(learned)
     start = new_ordering(score, rules, max(map(len, learned.families)))
     start.link(learned.edges)
@@ -148,7 +149,9 @@ def posterior_of(learned: Learned, rules: Ints, seed: int, least: float = 0.0) -
 
     thread_map(block, chains)  # to warm up
     blocks, shares = list[Ints](), list[Floats]()
-    for done in range(1, 1 + int(np.clip(_BLOCKS // score.size, _FEWEST_BLOCKS, _MOST_BLOCKS))):
+    most = int(np.clip(_BLOCKS // score.size, _FEWEST_BLOCKS, _MOST_BLOCKS))
+    for done in range(1, 1 + most):
+        announce(_STAGE, done / (1 + most))
         blocks += thread_map(block, chains)
         shares += [(each == COMPELLED).mean(axis=0) for each in blocks[-_CHAINS:]]
         if done >= _FEWEST_BLOCKS and (
