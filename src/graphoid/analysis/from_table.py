@@ -34,10 +34,10 @@ _CELLS_A_PAIR = 60  # the search's work on a pair of variables, in cells that ta
 _CALLS = 5  # the work comes in many calls, between which a kernel can move to compiled code
 
 
-def sized_for(table: Table | Covariance, runs: int = 1) -> AbstractContextManager[None]:
+def sized_for(table: Table | Covariance) -> AbstractContextManager[None]:
     """Say how much work a table is, so that a small one need not wait for the compiler."""
     size, rows = len(table.names), table.rows if isinstance(table, Table) else 0
-    return sized(runs * size * (rows + _CELLS_A_PAIR * size) / _CALLS)
+    return sized(size * (rows + _CELLS_A_PAIR * size) / _CALLS)
 
 
 @single_threaded_blas
@@ -65,7 +65,7 @@ def learn_from_table(
     demanded += [name for statement in knowledge.statements for name in statement.variables]
     module, function = _PIPELINES.get(options.structure, ("causal", "find_causal"))
     pipeline = getattr(import_module(f"graphoid.analysis.pipelines.{module}"), function)
-    with sized_for(table, 1 + options.bootstrap):
+    with sized_for(table):
         statistics = statistics_of(table, needed=set(demanded), known=knowledge, executor=executor)
         dataset = statistics.dataset
         originals = {n.names[1]: n.names[0] for n in dataset.notes if n.code == "copy"}
