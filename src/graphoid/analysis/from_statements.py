@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 
 from graphoid.analysis.result import Result
 from graphoid.core.errors import InputError
@@ -131,7 +130,7 @@ def _open_notes(settled: Settled, complete: bool) -> Iterator[Note]:
             f"{'pairs are' if len(pairs) > 1 else 'pair is'} linked is open ({shown}), so read no "
             "independence from a missing edge. Answer the questions, or add the line `complete` "
             "if the list has every independence.",
-            tuple(sorted(set(chain.from_iterable(pairs)))),
+            pairs.variables,
         )
     for a, middle, b in settled.open_colliders:
         text = f"Whether {quote(middle)} is a common effect of {listed((a, b))} is open."

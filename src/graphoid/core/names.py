@@ -3,7 +3,8 @@
 import difflib
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import islice
 from typing import TypeAlias, TypeVar
 
 from graphoid.core.errors import InputError
@@ -77,8 +78,8 @@ def as_pair(pair: Sequence[str]) -> Sequence[str]:
 
 
 def first_few(
-    items: Sequence[T], most: int, write: Callable[[T], str], separator: str = "; "
+    items: Collection[T], most: int, write: Callable[[T], str], separator: str = "; "
 ) -> str:
     """Write the first items, and count those that are left out: ``a; b; and 5 more``."""
     rest = [f"and {len(items) - most:,} more"] if len(items) > most else []
-    return separator.join([*map(write, items[:most]), *rest])
+    return separator.join([*map(write, islice(items, most)), *rest])

@@ -9,7 +9,7 @@ it. Spelling the trails out in advance makes the search slower.
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, compress, count, repeat
+from itertools import combinations, count
 from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -20,6 +20,7 @@ from graphoid.core.errors import Undetermined
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.precedence import Node
 from graphoid.core.statement import Statement
+from graphoid.discovery.background.pairs import Pairs
 from graphoid.discovery.background.trail_clauses import TRUE, Search, Step, Trails
 from graphoid.graphs.graph import Pair
 from graphoid.logic.engines.sketch import Sketch
@@ -78,14 +79,6 @@ def possible_links(knowledge: Knowledge, names: Sequence[str]) -> NDArray[np.boo
     return np.triu(possible, 1)
 
 
-def pairs_in(matrix: NDArray[np.bool_], names: Sequence[str]) -> list[Pair]:
-    """The pairs of names at the true cells, row by row."""
-    pairs: list[Pair] = []
-    for name, row in zip(names, matrix, strict=True):
-        pairs += zip(repeat(name), compress(names, row.tobytes()))
-    return pairs
-
-
 class GraphSolver:
     """The graphs of one family on ``names`` that obey ``knowledge``, other than ``complete``.
 
@@ -103,7 +96,7 @@ class GraphSolver:
         budget.spend(2 * int(possible.sum()) * (len(names) + 2 * len(independences)))
 
         self._sat = Glucose4(bootstrap_with=[[TRUE]])
-        self._links = {pair: next(self._fresh) for pair in pairs_in(possible, names)}
+        self._links = {pair: next(self._fresh) for pair in Pairs(possible, names)}
         self._arrows: dict[Pair, int] = {}
         self._add_edges(knowledge)
         if family != "markov":

@@ -6,16 +6,15 @@ from itertools import chain, combinations, islice
 
 from graphoid.core.errors import Undetermined
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.model import index_names
 from graphoid.core.names import Names
 from graphoid.core.statement import Statement
 from graphoid.discovery.background.graph_solver import (
     Budget,
     Family,
     GraphSolver,
-    pairs_in,
     possible_links,
 )
+from graphoid.discovery.background.pairs import Pairs
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.graphs.equivalence import compelled_edges
 from graphoid.graphs.graph import Pair
@@ -40,7 +39,7 @@ class Settled:
 
     graph: Pattern | UndirectedGraph
     by_knowledge: frozenset[Pair] = frozenset()
-    open_pairs: tuple[Pair, ...] = ()
+    open_pairs: Pairs | tuple[()] = ()
     open_colliders: tuple[tuple[str, str, str], ...] = ()
     questions: tuple[Statement, ...] = ()
     exists: bool = True
@@ -66,10 +65,9 @@ class _Survey:
         self.names = sorted(knowledge.variables)
         self.arrows = set(knowledge.required)
         self.links = {(min(pair), max(pair)) for pair in (*self.arrows, *knowledge.linked)}
-        possible, index = possible_links(knowledge, self.names), index_names(self.names)
-        for a, b in self.links:
-            possible[index[a], index[b]] = False
-        self.open = pairs_in(possible, self.names)
+        self.open = Pairs(possible_links(knowledge, self.names), self.names)
+        for pair in self.links:
+            self.open.discard(pair)
         self.open_colliders: list[tuple[str, str, str]] = []
         self.examples: list[frozenset[Pair]] = []
 
@@ -106,11 +104,11 @@ class _Survey:
         return next((e for e in self.examples if (a, b) not in e and (b, a) not in e), None)
 
     def settle_edges(self) -> None:
-        for pair in list(self.open):
+        for pair in self.open:
             if self.lacking(*pair) is None and not self.finds(
                 -self.solver.link(*pair), sparse=True
             ):
-                self.open.remove(pair)
+                self.open.discard(pair)
                 self.links.add(pair)
 
     def settle_arrows(self) -> None:
@@ -119,20 +117,20 @@ class _Survey:
 
     def settle_gaps(self) -> None:
         seen = set().union(*self.examples)
-        for a, b in list(self.open):
+        for a, b in self.open:
             if (a, b) not in seen and (b, a) not in seen:
                 if self.finds(self.solver.link(a, b)):
                     seen |= self.examples[-1]
                 else:
-                    self.open.remove((a, b))
+                    self.open.discard((a, b))
 
     def find_open_colliders(self) -> None:
-        skeleton, possible = UndirectedGraph(self.links), self.links.union(self.open)
+        skeleton = UndirectedGraph(self.links)
         for middle in sorted(skeleton.nodes):
             for a, b in combinations(skeleton.adjacent(middle), 2):
                 inward = (a, middle), (b, middle)
-                undecided = (a, b) not in possible and not self.arrows.issuperset(inward)
-                if undecided and self.allows(*inward):
+                apart = (a, b) not in self.links and (a, b) not in self.open
+                if apart and not self.arrows.issuperset(inward) and self.allows(*inward):
                     self.open_colliders.append((a, middle, b))
 
     def graph_of(self, edges: frozenset[Pair]) -> Dag | UndirectedGraph:
@@ -163,7 +161,7 @@ class _Survey:
         return Settled(
             graph,
             by_knowledge,
-            tuple(self.open),
+            self.open,
             tuple(self.open_colliders),
             tuple(sorted(set(islice(fresh, MOST_QUESTIONS)), key=lambda s: (len(s.given), s))),
             bool(self.examples),
