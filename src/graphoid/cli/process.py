@@ -23,7 +23,7 @@ def main() -> NoReturn:
     atexit.register(_leave, outcome)  # before the libraries do, so that it runs last
     if isinstance(sys.stdout, io.TextIOWrapper):  # it carries data formats, whatever the locale
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    gc.set_threshold(1_000_000)  # or loading the libraries sets off many futile collections
+    gc.set_threshold(400_000)  # or loading the libraries sets off many futile collections
     try:
         from graphoid.cli.app import run
         from graphoid.core._runtime.modes import may_compile_in_background

@@ -29,8 +29,11 @@ def folders() -> list[Path]:
 
 def has_any(routine: Routine) -> bool:
     """Whether it was compiled for any types. Asking does not import numba."""
-    with suppress(OSError):
-        return any(any(folder.glob(_name(routine, "*"))) for folder in folders())
+    start = f"{_stem(routine)}-{routine.fingerprint}-"
+    for folder in folders():
+        with suppress(OSError):
+            if any(name.startswith(start) for name in os.listdir(folder)):
+                return True
     return False
 
 

@@ -10,6 +10,7 @@ since with skewed noise they favour the wrong direction.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from scipy.special import chdtri
@@ -50,20 +51,14 @@ def firm_arrows(
         return []
     score, trusted = learned.score, _trusted_rows(learned)
     straight = _additive(learned.statistics)
-    dispersion = max(score.dispersion, score.rows / trusted)
-    kept = rules if trusted > _COARSE_ROWS or learned.dataset.given or not len(rules) else NO_RULES
-    if dispersion > 2 * score.dispersion or straight is not score.statistics or kept is not rules:
-        coarse = replace(score, statistics=straight, dispersion=dispersion)
-        posterior = posterior_of(Learned(coarse, learned.families), kept, seed, _LIKELY)
     around = [set(family) for family in learned.families]
     for parent, child in learned.edges:
         around[parent].add(child)
-
     enough = 1 if _is_textbook(learned) else _WITNESSES
 
-    def is_firm(a: int, c: int) -> bool:
-        if (chance := posterior.of(a, c)[0]) >= _SURE:
-            return True
+    @cache
+    def needed(a: int, c: int) -> float:
+        """The coarse probability that makes the arrow firm."""
         near = (
             around[c].union(*(around[v] for v in around[c]))
             if len(around) > _WIDE
@@ -71,9 +66,17 @@ def firm_arrows(
         )
         others = np.array(sorted({*near} - {a, c}), np.int64)
         ratio, witnesses = _independent_causes(straight, a, c, others, score.rows)
-        return ratio > _APART or (chance > _LIKELY and witnesses >= enough)
+        return 0.0 if ratio > _APART else _LIKELY if witnesses >= enough else _SURE
 
-    return [arrow for arrow in arrows if is_firm(*arrow)]
+    dispersion = max(score.dispersion, score.rows / trusted)
+    kept = rules if trusted > _COARSE_ROWS or learned.dataset.given or not len(rules) else NO_RULES
+    if dispersion > 2 * score.dispersion or straight is not score.statistics or kept is not rules:
+        if not (bars := {arrow: needed(*arrow) for arrow in arrows if needed(*arrow)}):
+            return arrows
+        coarse = replace(score, statistics=straight, dispersion=dispersion)
+        posterior = posterior_of(Learned(coarse, learned.families), kept, seed, bars)
+    chances = {arrow: posterior.of(*arrow)[0] for arrow in arrows}
+    return [each for each, chance in chances.items() if chance >= _SURE or chance >= needed(*each)]
 
 
 def _trusted_rows(learned: Learned) -> float:

@@ -1,6 +1,6 @@
 """The probability of each link and direction, by averaging over graphs near the best one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import comb, log
@@ -28,8 +28,9 @@ _CHAINS = 2  # always, so that the number of threads changes nothing
 _STEPS, _FEWEST_SWEEPS, _MOST_SWEEPS = 1_500, 7, 60
 _BLOCKS, _FEWEST_BLOCKS, _MOST_BLOCKS = 900, 4, 20  # over the variables: wide graphs mix locally
 _DRAWS = 20  # a longer block labels only some of its sweeps, since the next differs little
-_ERROR = 0.02  # the standard error of an arrow's probability, on average, at which they stop
-_WORK = 3e8  # in about nanoseconds, after which they stop anyway
+_ERROR = 0.02  # the standard error of an arrow's probability, on average, that is precise enough
+_CLEAR = 2.5  # standard errors, beyond which a probability is on its side of a bar
+_WORK = 3e8  # in about nanoseconds, after which the chains stop anyway
 _CATEGORICAL = 2.0  # in simulations, the multinomial penalties overstate the log odds by this
 _EXAMINED = 200  # draws that are held against the knowledge that no rule on edges expresses
 
@@ -104,21 +105,22 @@ def temperature_of(score: Score) -> float:
     return 2 * max(score.dispersion, least) * dataset.design_effect
 
 
-def _variance(shares: Floats, least: float) -> float:
-    """That of the arrows' mean shares, added up. The rows are the two chains' blocks, in turn.
+def _standard_errors(shares: Floats) -> Floats:
+    """Of each column's mean. The rows are the two chains' blocks, in turn.
 
     The spread of the blocks overlooks a slow chain, and the gap between the chains is noisy.
     """
-    one, other = shares[::2].mean(axis=0), shares[1::2].mean(axis=0)
-    wanted = np.maximum(one, other) >= least
-    spread = shares[:, wanted].var(axis=0).sum() / (len(shares) - 1)
-    return float(max(spread, np.square(one - other)[wanted].sum() / 4))
+    gaps = np.abs(shares[::2].mean(axis=0) - shares[1::2].mean(axis=0))
+    errors: Floats = np.maximum(shares.std(axis=0) / np.sqrt(len(shares) - 1), gaps / 2)
+    return errors
 
 
-def posterior_of(learned: Learned, rules: Ints, seed: int, least: float = 0.0) -> Posterior:
+def posterior_of(
+    learned: Learned, rules: Ints, seed: int, bars: Mapping[tuple[int, int], float] | None = None
+) -> Posterior:
     """Draw graphs that obey the rules. Only a variable's candidates can be linked to it.
 
-    An arrow's probability need not be exact if it is under ``least``.
+    With ``bars``, all that matters is on which side of its bar each of those arrows falls.
     """
     announce(_STAGE, 0.0)
     score = averaging_score(learned)
@@ -147,6 +149,17 @@ def posterior_of(learned: Learned, rules: Ints, seed: int, least: float = 0.0) -
         score.run(run_chain, *chain, temperature, draws, between)
         return draws
 
+    children = np.repeat(np.arange(score.size), np.diff(offsets))
+    pairs = zip(candidates.tolist(), children.tolist(), strict=True)
+    bar_of_slot = np.array([bars.get(pair, np.inf) for pair in pairs] if bars else [])
+
+    def is_precise(shares: Floats) -> bool:
+        errors = _standard_errors(shares)
+        if bars:
+            near = np.abs(shares.mean(axis=0) - bar_of_slot) < _CLEAR * errors
+            return bool((errors[near] < _ERROR).all())
+        return bool(errors @ errors <= _ERROR**2 * len(learned.edges))
+
     thread_map(block, chains)  # to warm up
     blocks, shares = list[Ints](), list[Floats]()
     most = int(np.clip(_BLOCKS // score.size, _FEWEST_BLOCKS, _MOST_BLOCKS))
@@ -154,10 +167,7 @@ def posterior_of(learned: Learned, rules: Ints, seed: int, least: float = 0.0) -
         announce(_STAGE, done / (1 + most))
         blocks += thread_map(block, chains)
         shares += [(each == COMPELLED).mean(axis=0) for each in blocks[-_CHAINS:]]
-        if done >= _FEWEST_BLOCKS and (
-            chains[0][0].work[0] > _WORK
-            or _variance(np.array(shares), least) <= _ERROR**2 * len(learned.edges)
-        ):
+        spent = chains[0][0].work[0] > _WORK
+        if done >= _FEWEST_BLOCKS and (spent or is_precise(np.array(shares))):
             break
-    children = np.repeat(np.arange(score.size), np.diff(offsets))
     return Posterior(candidates, children, np.vstack(blocks))
