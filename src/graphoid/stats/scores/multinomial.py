@@ -15,6 +15,7 @@ from graphoid.stats.sufficient.summary import Counts
 from graphoid.stats.sufficient.tabulation import MOST_CELLS, levels, tabulate
 
 _USED = 2.0  # the extra penalty of a cell that has rows, in free probabilities
+_DENSE = 4.0  # cells for each used one, from which more cost less and less
 _DOUBT = 3.0  # standard errors by which a gain on some of the rows is discounted
 _X_LOG_X = np.arange(1024) * np.log(np.arange(1024).clip(1))
 
@@ -26,17 +27,25 @@ def x_log_x(count: int) -> float:
 
 
 @inner
+def _parameters(cells: int, used: int) -> float:
+    """What a table counts as. In a sparse one, most empty cells need no more than be listed."""
+    dense = _DENSE * max(used, 1)
+    return _USED * used + dense * log(1 + cells / dense)
+
+
+@inner
 def _table_cost(table: Ints, width: int, penalty: float) -> float:
-    likelihood, used = 0.0, 0
+    likelihood, used, strata = 0.0, 0, 0
     for first in range(0, len(table), width):
         rows = 0
         for count in table[first : first + width]:
             rows += count
             used += count > 0
             likelihood += x_log_x(count)
-        used -= rows > 0
+        strata += rows > 0
         likelihood -= x_log_x(rows)
-    return -2 * likelihood + penalty * (_USED * used + len(table) - len(table) // width)
+    free = _parameters(len(table), used) - _parameters(len(table) // width, strata)
+    return -2 * likelihood + penalty * free
 
 
 @inner
