@@ -56,6 +56,7 @@ def _started() -> subprocess.Popen[bytes]:
 def work() -> None:
     """Compile the jobs on standard input until it ends, or until code cannot be kept."""
     signal.pthread_sigmask(signal.SIG_SETMASK, ())  # the command line had blocked some
+    os.nice(5)  # the command that the user waits for comes first
     gc.set_threshold(200_000)  # or the compiler spends a seventh of its time collecting
     from graphoid.core._runtime import compiler
 
