@@ -12,6 +12,7 @@ from graphoid.core._runtime.kernels import Flags, Floats, Ints, lean_kernel
 from graphoid.core.notes import Note
 from graphoid.stats.preprocess.scale import Scale, plain_scale
 from graphoid.stats.preprocess.scale_choice import choose_scales, normal_within
+from graphoid.stats.sufficient.screening import pairs_apart
 from graphoid.tables.table import Cells, Column, Covariance, Inflation, Table
 
 _SHAPE_DIGITS = 6  # of a column's shape, since the later ones depend on its units
@@ -89,6 +90,11 @@ class Dataset:
         if holed.any():
             shares[holed] = np.isnan(self.values[holed]).mean(axis=1)
         return shares
+
+    @cached_property
+    def apart(self) -> Flags:
+        """The pairs that show no sign of dependence, in a wide table with categories."""
+        return pairs_apart(self.values, self.levels)
 
     @cached_property
     def index(self) -> Mapping[str, int]:

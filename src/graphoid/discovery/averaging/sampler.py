@@ -17,22 +17,13 @@ from graphoid.discovery.search.ordering import (
     has_rule,
     store,
 )
-from graphoid.discovery.search.walk import RANDOM, Walk, near, sort_by_place, window
+from graphoid.discovery.search.walk import Walk, near, sort_by_place, uniform, window
 from graphoid.stats.scores.dispatch import Summary, addition_costs, family_cost
 from graphoid.stats.scores.workspace import Workspace
 
 _NEVER = 40.0  # log odds beyond which no random number is drawn
 _GAPS = 6  # between neighbours, among which a variable moves at once, so that hubs cost little
 _FIXED = FORBIDDEN | LINKED
-_MULTIPLIER, _MASK = 6364136223846793005, (1 << 62) - 1
-_SCALE = (1 - 2.0**-50) / 2.0**62  # so that no number is rounded up to 1
-
-
-@inner
-def _uniform(walk: Walk) -> float:
-    """A number strictly between 0 and 1. A congruential generator is quick as plain Python."""
-    number = walk.counters[RANDOM] = (walk.counters[RANDOM] * _MULTIPLIER & _MASK) + 1
-    return float(number * _SCALE)
 
 
 @inner
@@ -67,7 +58,7 @@ def _move(
             home += place[other] < place[mover]
     sort_by_place(line[1:size], place)
     # Gap g lies between line[g] and line[g + 1]. The likeliest after Gumbel noise is a fair draw.
-    first = home - int(_uniform(walk) * _GAPS)
+    first = home - int(uniform(walk) * _GAPS)
     best, chosen, start, width = -inf, home, place[mover], 0.0
     for step in (-1, 1):
         gap, own, passed, change = home, state.parents[mover, : state.degree[mover]], 0.0, 0.0
@@ -75,7 +66,7 @@ def _move(
             if gap != home or step < 0:
                 begin = place[line[gap]] if gap else max(low, 0.0)
                 length = (place[line[gap + 1]] if gap + 1 < size else min(high, 1.0)) - begin
-                odds = log(length / -log(_uniform(walk))) - change / heat
+                odds = log(length / -log(uniform(walk))) - change / heat
                 if odds > best:
                     best, chosen, start, width = odds, gap, begin, length
             gap += step
@@ -91,7 +82,7 @@ def _move(
                 break
             passed += family_cost(summary, workspace, other, family) - state.cost[other]
             change = passed + family_cost(summary, workspace, mover, own) - state.cost[mover]
-    spot = start + width * _uniform(walk)
+    spot = start + width * uniform(walk)
     if start < spot < start + width:
         place[mover] = spot
         for other in line[min(home, chosen) + 1 : max(home, chosen) + 1]:
@@ -148,19 +139,19 @@ def _redraw_parents(
                     fitter.changes,
                 )
             change, used = fitter.changes[used], used + 1
-        if change < _NEVER * heat and _uniform(walk) * (1 + exp(change / heat)) < 1:
+        if change < _NEVER * heat and uniform(walk) * (1 + exp(change / heat)) < 1:
             _toggle(summary, workspace, fitter, state, child, others[i])
             parents, used = state.parents[child, : state.degree[child]], listed
     for _ in range(len(parents) if m else 0):
         leaving, joining = (
-            parents[int(_uniform(walk) * len(parents))],
-            others[int(_uniform(walk) * m)],
+            parents[int(uniform(walk) * len(parents))],
+            others[int(uniform(walk) * m)],
         )
         if not contains(parents, joining) and contains(others[:m], leaving):
             family[_toggled(parents, leaving, family)] = joining
             swapped = family[: len(parents)]
             cost = family_cost(summary, workspace, child, swapped)
-            if _uniform(walk) < exp(min(state.cost[child] - cost, 0.0) / heat):
+            if uniform(walk) < exp(min(state.cost[child] - cost, 0.0) / heat):
                 store(state, child, swapped, cost)
 
 

@@ -3,7 +3,14 @@
 import numpy as np
 
 from graphoid.core._runtime.kernels import Flags, Ints, inner, scalar_kernel
-from graphoid.discovery.search.ordering import Fitter, Ordering, contains, grow_shrink, store
+from graphoid.discovery.search.ordering import (
+    Fitter,
+    Ordering,
+    contains,
+    grow_shrink,
+    is_apart,
+    store,
+)
 from graphoid.stats.scores.dispatch import Summary, addition_costs
 from graphoid.stats.scores.workspace import Workspace
 
@@ -19,8 +26,9 @@ def _set_out(fitter: Fitter, state: Ordering, variable: int) -> int:
     for i in range(len(parents)):
         fitter.family[i] = parents[i]
     for other in range(len(state.degree)):
-        fitter.others[m] = other
-        m += other != variable and not contains(parents, other)
+        if not (is_apart(fitter, variable, other) or other == variable or contains(parents, other)):
+            fitter.others[m] = other
+            m += 1
     return m
 
 

@@ -16,6 +16,7 @@ from graphoid.discovery.search.ordering import (
     LINKED,
     Fitter,
     has_rule,
+    is_apart,
     most_parents,
     new_fitter,
 )
@@ -57,10 +58,15 @@ def _grow_forest(
     rules = fitter.rules
     for step in range(first, last):
         node, rest = visits[step], visits[step + 1 :]
-        addition_costs(summary, workspace, node, fitter.family, np.int64(0), rest, fitter.changes)
-        nearest = 0
-        for i in range(len(rest)):
-            other, change = rest[i], fitter.changes[i]
+        others, m, nearest = fitter.others, 0, 0
+        for other in rest:
+            others[m] = other
+            m += not is_apart(fitter, node, other) or has_rule(rules, node, other, LINKED)
+        addition_costs(
+            summary, workspace, node, fitter.family, np.int64(0), others[:m], fitter.changes
+        )
+        for i in range(m):
+            other, change = others[i], fitter.changes[i]
             if has_rule(rules, node, other, LINKED):
                 change = -REFUSED
             elif has_rule(rules, node, other, FORBIDDEN) and has_rule(
@@ -69,14 +75,15 @@ def _grow_forest(
                 change = np.inf
             if change < distance[other] - fitter.tolerance:
                 above[other], distance[other] = node, change
-            if distance[other] < distance[rest[nearest]] - fitter.tolerance:
+        for i in range(len(rest)):
+            if distance[rest[i]] < distance[rest[nearest]] - fitter.tolerance:
                 nearest = i
         rest[0], rest[nearest] = rest[nearest], rest[0]
 
 
 def chow_liu_forest(score: Score, workspace: Workspace, rules: Ints) -> tuple[Ints, Ints]:
     """The nodes in an order that puts each after the one above it, and that node, or -1."""
-    size, fitter = score.size, new_fitter(score, rules)
+    size, fitter = score.size, new_fitter(score, rules, score.apart)
     visits, above, distance = np.arange(size), np.full(size, -1), np.full(size, np.inf)
     stride = max(1, 200_000 // size)
     for first in range(0, size - 1, stride):

@@ -46,7 +46,7 @@ _TINY, _SMALL, _DENSE = 16, 64, 3  # variables, variables, and parents on averag
 _VERY_WIDE, _TRICKLE = 2000, 3000  # variables, and the further ones that gain an edge by chance
 _STALE_ROUNDS = 6  # the most rounds in a row that find nothing
 _CALM_SHARE = 0.3  # of the amounts outside triangles are perturbed in a round, as few of them gain
-_CROWDED_TURNS = 3  # further ones for a variable with many parents, which are often a mistake
+_CROWDED_TURNS = 12  # for a variable with many linked parents, which are often a hub's children
 
 # Amounts of work, in the workspaces' unit of about a nanosecond.
 _WORTH_A_THREAD = 4e5
@@ -66,6 +66,7 @@ class OrderSearch:
         self._everyone = np.arange(score.size)
         self._workspaces = [score.workspace(score.memo_bits) for _ in range(_WALKERS)]
         self._round_work = 0.0
+        self._misses = np.full((score.size, _NEAR_MISSES), -1)
 
     def best(self, start: Iterable[tuple[int, int]] | None, seed: int, effort: float) -> Ordering:
         """Search from the given edges, or from the best polytree. The rules must allow an order."""
@@ -95,7 +96,7 @@ class OrderSearch:
             settle_places(state, NO_RULES)
             if not settle_places(state._replace(degree=np.zeros_like(state.degree)), self.rules):
                 return None
-        self._for_all(refit_all, state, self._everyone)
+        self._sweep(refit_all, state, self._everyone, self._everyone)
         return state
 
     def boundaries(self, penalty_share: float, start: Ordering | None = None) -> Ordering:
@@ -105,24 +106,25 @@ class OrderSearch:
             new_workspace(self.score.summary, self.score.penalty.for_edges(penalty_share))
             for _ in range(_WALKERS)
         ]
-        self._for_all(find_boundaries, state, workspaces=cheaper)
+        self._sweep(find_boundaries, state, self._everyone, workspaces=cheaper)
         return state
 
     def run(self, state: Ordering, seed: int, effort: float = 1.0) -> Ordering:
         """Improve an ordering until further work stops paying. With no effort, only descend."""
         rng, first = np.random.default_rng(seed), self._work
         self._round_work = max(1e4 * self.size, self._work)
-        lists, before = self._candidates(state), state.cost.sum()
+        lists, swept = self._candidates(state, self._everyone), state.cost.copy()
         state = self._round(state, lists, rng, [False], 0)
-        stale, useful = int(state.cost.sum() > before - self.tolerance), self._work - first
+        stale, useful = int(state.cost.sum() > swept.sum() - self.tolerance), self._work - first
         # In a very wide graph every round gains a little somewhere, by fitting noise.
         trickle = self._workspaces[0].penalty.edge * max(0, self.size - _VERY_WIDE) / _TRICKLE
         budget = effort * max(_BUDGET, 4 * useful)
         while (spent := self._work - first) < budget:
             announce("Searching for the best graph")
             if not stale and not self._wants_every_pair(state):
-                self._for_all(refit_all, state, self._everyone)
-                lists = self._candidates(state)
+                changed = np.flatnonzero(np.abs(state.cost - swept) > self.tolerance)
+                self._sweep(refit_all, state, changed, self._everyone)
+                lists, swept = self._candidates(state, changed), state.cost.copy()
             before, passes = state.cost.sum(), [True] if stale else [False, True]
             state = self._round(state, lists, rng, passes, (budget - spent) / _WALKERS)
             stale, in_vain = stale + 1, self._work - first - useful
@@ -151,35 +153,34 @@ class OrderSearch:
             for walker in range(_WALKERS):
                 task(walker)
 
-    def _for_all(
+    def _sweep(
         self,
         kernel: Callable[..., None],
         state: Ordering,
+        variables: Ints,
         *more: Ints,
         workspaces: Sequence[Workspace] = (),
     ) -> None:
-        """Run a kernel that sets each variable against all the others."""
-        work = self.size**2 * self.score.work
+        """Run a kernel that sets each of the variables against all the others."""
+        work, apart = len(variables) * self.size * self.score.work, self.score.apart
 
         def share(walker: int) -> None:
             workspace = (workspaces or self._workspaces)[walker]
-            fitter = new_fitter(self.score, self.rules)
-            for some in np.array_split(
-                self._everyone[walker::_WALKERS], min(1 + int(work / _SLICE), self.size)
-            ):
+            fitter = new_fitter(self.score, self.rules, apart)
+            for some in np.array_split(variables[walker::_WALKERS], 1 + int(work / _SLICE)):
                 self.score.run(kernel, workspace, fitter, state, some.copy(), *more)
 
         self._by_walkers(share, work)
 
-    def _near_misses(self, state: Ordering, count: int) -> Ints:
-        misses = np.empty((self.size, count), np.int64)
+    def _near_misses(self, state: Ordering, variables: Ints, misses: Ints) -> Ints:
+        """Write the variables' rows of ``misses`` anew, and give all its pairs."""
         order = np.argsort(state.place)
 
         def find(*tools: Any) -> None:
             arguments: tuple[Any, ...] = *tools, order, misses, np.empty(self.size, np.int64)
             find_near_misses(*arguments)
 
-        self._for_all(find, state)
+        self._sweep(find, state, variables)
         rows, slots = np.nonzero(misses >= 0)
         return np.array((rows, misses[rows, slots]))
 
@@ -188,19 +189,23 @@ class OrderSearch:
         """Markov boundaries where they are cheap to find, and otherwise the closest variables."""
         if self.score.is_linear:
             return np.array(self.boundaries(_BOUNDARY_SHARE).edges())
-        return self._near_misses(new_ordering(self.score), _NEAR_MISSES // 2)
+        closest = np.empty((self.size, _NEAR_MISSES // 2), np.int64)
+        return self._near_misses(new_ordering(self.score), self._everyone, closest)
 
-    def _candidates(self, state: Ordering) -> tuple[Ints, Ints]:
-        """The pairs that a round may link."""
+    def _candidates(self, state: Ordering, changed: Ints) -> tuple[Ints, Ints]:
+        """The pairs that a round may link. The near misses of an unchanged family still hold."""
         if self._wants_every_pair(state):
             return self.near_pairs(state)
-        return self.near_pairs(state, self._standing_pairs, hub_pairs(state))
+        return self._lists(state, changed, self._standing_pairs, hub_pairs(state))
 
-    def near_pairs(self, state: Ordering, *more: Ints) -> tuple[Ints, Ints]:
+    def near_pairs(self, state: Ordering) -> tuple[Ints, Ints]:
         """Offsets and lists of the variables that are linked to each, or nearly pay for a link."""
         if self._wants_every_pair(state):
             return symmetric_lists(self.size, *np.triu_indices(self.size, 1))
-        pairs = [moral_pairs(state), self._near_misses(state, _NEAR_MISSES), *more]
+        return self._lists(state, self._everyone)
+
+    def _lists(self, state: Ordering, changed: Ints, *more: Ints) -> tuple[Ints, Ints]:
+        pairs = [moral_pairs(state), self._near_misses(state, changed, self._misses), *more]
         pairs += [self.score.triples[:, :2].T, np.array(np.nonzero(self.rules & LINKED))]
         return symmetric_lists(self.size, *np.hstack(pairs))
 
@@ -211,10 +216,10 @@ class OrderSearch:
         """
         centres = self._everyone
         if perturbed:
-            is_amount = centres < self.score.statistics.dataset.amounts
-            calm = is_amount & ~in_triangles(state) & (rng.random(self.size) > _CALM_SHARE)
-            crowded = centres[state.degree > 4 + 3 * state.degree.mean()]
-            centres = np.concatenate([centres[~calm], *[crowded] * _CROWDED_TURNS])
+            suspect = in_triangles(state) | (centres >= self.score.statistics.dataset.amounts)
+            crowded = state.degree > 4 + 3 * state.degree.mean()
+            turns = suspect | crowded | (rng.random(self.size) < _CALM_SHARE)
+            centres = np.repeat(centres, np.where(suspect & crowded, _CROWDED_TURNS, turns))
         centres = rng.permutation(centres)
         return [centres[walker::_WALKERS].copy() for walker in range(_WALKERS)]
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Floats, Ints, inner, scalar_kernel
+from graphoid.core._runtime.kernels import Flags, Floats, Ints, inner, scalar_kernel
 from graphoid.core._runtime.memory import private_zeros
 from graphoid.core.errors import LimitError
 from graphoid.stats.scores.dispatch import Summary, addition_costs, family_cost, removal_costs
 from graphoid.stats.scores.score import Score
 from graphoid.stats.scores.workspace import MOST_PARENTS, Workspace
+from graphoid.stats.sufficient.screening import NONE_APART
 
 # Bits of rules[a, b]: a may not be b's parent; a must be if it comes first; a must come first.
 FORBIDDEN, LINKED, EARLIER = 1, 2, 4
@@ -61,11 +62,13 @@ class Fitter(NamedTuple):
     """What guides the fit of one family, and room for it.
 
     ``rules`` is empty if there are none. A row of ``triples`` names a child and two variables that
-    may matter only together, which adding one parent at a time cannot see.
+    may matter only together, which adding one parent at a time cannot see. The pairs that are
+    ``apart`` are not tried.
     """
 
     rules: Ints
     triples: Ints
+    apart: Flags
     family: Ints
     others: Ints
     changes: Floats
@@ -105,18 +108,24 @@ def ordering_of(families: Sequence[Sequence[int]], size: int) -> Ordering:
     return state
 
 
-def new_fitter(score: Score, rules: Ints = NO_RULES) -> Fitter:
+def new_fitter(score: Score, rules: Ints = NO_RULES, apart: Flags = NONE_APART) -> Fitter:
     """Costs closer than the tolerance are ties, so that rounding never decides between graphs."""
     family, others, changes = (
         private_zeros((score.size + 2,), kind) for kind in (np.int64, np.int64, float)
     )
-    return Fitter(rules, score.triples, family, others, changes, 1e-4 + 1e-8 * score.rows)
+    return Fitter(rules, score.triples, apart, family, others, changes, 1e-4 + 1e-8 * score.rows)
 
 
 @inner
 def has_rule(rules: Ints, a: int, b: int, rule: int) -> bool:
     """Whether the rule holds from ``a`` to ``b``."""
     return len(rules) > 0 and rules[a, b] & rule != 0
+
+
+@inner
+def is_apart(fitter: Fitter, a: int, b: int) -> bool:
+    """Whether the pair is not worth trying."""
+    return len(fitter.apart) > 0 and fitter.apart[a, b]
 
 
 @inner
@@ -221,7 +230,9 @@ def refit(
                     family[k] = other
                     k += 1
             elif not (
-                has_rule(fitter.rules, other, child, FORBIDDEN) or contains(family[:kept], other)
+                is_apart(fitter, child, other)
+                or has_rule(fitter.rules, other, child, FORBIDDEN)
+                or contains(family[:kept], other)
             ):
                 fitter.others[m] = other
                 m += 1

@@ -8,11 +8,10 @@ from graphoid.core._runtime.kernels import Floats, Ints, inner
 from graphoid.core._runtime.memory import private_zeros
 from graphoid.discovery.search.ordering import EARLIER, Ordering, contains, store
 
-PENDING, TOUCHED, RANDOM = range(3)  # the counters of a walk
+PENDING, TOUCHED, _RANDOM = range(3)  # the counters of a walk
 
-_ONE, _GOLDEN = np.uint64(1), np.uint64(0x9E3779B97F4A7C15)
-_FACTORS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
-_SHIFTS = np.uint64(30), np.uint64(27), np.uint64(31), np.uint64(11)
+_MULTIPLIER, _MASK = 6364136223846793005, (1 << 62) - 1
+_SCALE = (1 - 2.0**-50) / 2.0**62  # so that no number is rounded up to 1
 
 
 class Walk(NamedTuple):
@@ -39,18 +38,15 @@ def new_walk(offsets: Ints, candidates: Ints, seed: int) -> Walk:
     size = len(offsets) - 1
     shapes = (2, size), (size,), (3,), (3, size + 1)
     sets, members, counters, lists = (private_zeros(shape, np.int64) for shape in shapes)
-    counters[RANDOM] = seed
+    counters[_RANDOM] = seed
     return Walk(offsets, candidates, sets, members, counters, *lists)
 
 
 @inner
 def uniform(walk: Walk) -> float:
-    """The walk's next random number between 0 and 1, by SplitMix64."""
-    walk.counters[RANDOM] += 1
-    word = (np.uint64(walk.counters[RANDOM]) + _ONE) * _GOLDEN
-    word = (word ^ (word >> _SHIFTS[0])) * _FACTORS[0]
-    word = (word ^ (word >> _SHIFTS[1])) * _FACTORS[1]
-    return float((word ^ (word >> _SHIFTS[2])) >> _SHIFTS[3]) / 2.0**53
+    """A number strictly between 0 and 1. A congruential generator is quick as plain Python."""
+    number = walk.counters[_RANDOM] = (walk.counters[_RANDOM] * _MULTIPLIER & _MASK) + 1
+    return float(number * _SCALE)
 
 
 @inner

@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Ints, interpreted, lean_kernel
+from graphoid.core._runtime.kernels import Flags, Ints, interpreted, lean_kernel
 from graphoid.stats.scores.custom import Custom, LocalScore
 from graphoid.stats.scores.dispatch import Summary, family_cost
 from graphoid.stats.scores.workspace import (
@@ -22,6 +22,7 @@ from graphoid.stats.scores.workspace import (
     new_workspace,
 )
 from graphoid.stats.sufficient.counts import pack
+from graphoid.stats.sufficient.screening import NONE_APART
 from graphoid.stats.sufficient.statistics import Statistics
 
 T = TypeVar("T")
@@ -97,6 +98,14 @@ class Score:
         triples = self.statistics.terms.triples
         turned = [(*triple[i:], *triple[:i]) for triple in triples for i in range(3)]
         return np.array(turned, np.int64).reshape(-1, 3)
+
+    @cached_property
+    def apart(self) -> Flags:
+        """The pairs that a sweep over all the variables passes by. It may be empty."""
+        if self.custom:
+            return NONE_APART
+        apart, allowed = self.statistics.dataset.apart, self.statistics.terms.allowed
+        return apart & (allowed == 0) if len(apart) and len(allowed) else apart
 
     def thinned(self) -> Self | None:
         """The score of the sample's rows, if counting all the rows is much slower."""

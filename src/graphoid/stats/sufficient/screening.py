@@ -1,0 +1,53 @@
+"""The pairs that a search need not try, in a wide table with categories.
+
+Trying one parent takes a contingency table, and the pairs are many. Pearson's χ² of every pair is
+one product of matrices, and sets most of them apart.
+"""
+
+import numpy as np
+from scipy.special import chdtri
+
+from graphoid.core._runtime.kernels import Flags, Floats, Ints
+from graphoid.core._runtime.threads import thread_map
+from graphoid.stats.sufficient.columns import TILE, unit_rows
+
+NONE_APART = np.zeros((0, 0), bool)
+
+_WIDE = 100  # variables. Among fewer, too few pairs would be set apart to repay it.
+_BY_CHANCE = 30  # independent variables that each one keeps, so that a weak link is kept too
+_MOST_LEVELS = 16  # the commonest of a variable, since the work grows with their square
+
+
+def pairs_apart(values: Floats, levels: Ints) -> Flags:
+    """Which pairs show no sign of dependence. It is empty if no screen is worth while."""
+    size, rows = values.shape
+    if size <= _WIDE or not levels.any():
+        return NONE_APART
+    blocks = [_columns(cells, count) for cells, count in zip(values, levels.tolist(), strict=True)]
+    columns, starts = np.vstack(blocks), np.cumsum([0, *map(len, blocks)])
+    freedoms, kinds = np.unique(np.maximum(np.diff(starts) - 1, 1), return_inverse=True)
+    bounds = (chdtri(np.outer(freedoms, freedoms), _BY_CHANCE / size) / rows)[:, kinds]
+    apart = np.empty((size, size), bool)
+
+    def strip(first: int) -> None:
+        some, begin = slice(first, first + TILE // 2), starts[first]
+        edges = starts[first : first + TILE // 2 + 1]
+        shares = np.square(columns[begin : edges[-1]] @ columns[begin:].T)
+        shares = np.add.reduceat(shares, edges[:-1] - begin)
+        shares = np.add.reduceat(shares, starts[first:-1] - begin, axis=1)
+        apart[some, first:] = shares < bounds[kinds[some], first:]
+        apart[first:, some] = apart[some, first:].T
+
+    thread_map(strip, range(0, size, TILE // 2))
+    return apart
+
+
+def _columns(cells: Floats, levels: int) -> Floats:
+    """Rows whose squared products with another variable's add up to χ² over the rows."""
+    if levels <= 2:
+        return unit_rows(cells[None].astype(np.float32))
+    seen = cells == cells
+    counts = np.bincount(cells[seen].astype(int), minlength=levels)
+    kept = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_LEVELS), None]
+    centred = (cells == kept) - seen * counts[kept] / counts.sum()
+    return (centred / np.sqrt(counts[kept])).astype(np.float32)
