@@ -5,9 +5,9 @@ over all the claims and forms keeps the chance of contradicting a true graph und
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtri
@@ -37,7 +37,6 @@ from graphoid.stats.sufficient.statistics import Statistics
 
 # Of the chance of error. A contingency table shows lines and curves at once, and has both shares.
 _SHARES: dict[Form, float] = {"linear": 0.7, "categorical": 0.9, "curved": 0.2, "interaction": 0.1}
-_GLARING = 60.0  # a χ² that needs no careful test to be worth a term
 _BLOCK, _WAVE = 128, 1024  # claims screened together, and between two reports of progress
 _TESTED_ROWS, _FEWEST_TESTS, _MOST_TESTS = 2_000_000, 60, 1000  # bound the careful tests' time
 _NEAR, _MOST_NEGLIGIBLE = 0.7, 10  # of leads far under the tolerance, a few are enough to show
@@ -47,79 +46,77 @@ _BARREN = 72  # after so many leads in a row come to nothing, the smaller ones w
 _LARGER = 1.1  # a curve or a product is reported in place of a line only if it is this much larger
 
 
-class Findings(NamedTuple):
-    """A fit, the leads that it confirmed, and signs that the graph's own edges are not straight."""
+class Examination:
+    """A graph's claims, screened. The careful tests take longer, and are made when asked for.
 
-    fit: Fit
-    confirmed: list[tuple[Lead, float]]  # with their corrected p-values
-    bends: list[Lead]
-    unexamined: list[Lead]  # glaring leads that were left once enough violations were found
+    ``leads`` are the suspects, largest first. ``bends`` are signs that the graph's own edges are
+    not straight. A dependence that ``dispersion`` explains is negligible, however certain it is.
+    """
+
+    def __init__(
+        self,
+        graph: SeparatingGraph,
+        claims: Sequence[Claim],
+        statistics: Statistics,
+        dispersion: float,
+    ) -> None:
+        announce("Checking the fit")
+        dataset = statistics.dataset
+        present = np.array([n in graph.index and n not in graph.hidden for n in dataset.names])
+        for claim in () if present.all() else claims:
+            claim.others[~present] = False
+        claimed, rows = _pairs(claims, dataset.size), None
+        if dataset.has_rows and claims:
+            inside = np.flatnonzero(present).tolist()
+            rows = RowScreen(statistics, {v: len(graph.adjacent(dataset.names[v])) for v in inside})
+        self._corrections = _corrections(claims, rows)
+        self.leads, self.bends = _screen(statistics, claims, rows, self._corrections)
+        self._tested, outside = _pairs(claims, dataset.size), len(graph.variables) - present.sum()
+        self._untested = claimed - self._tested + comb(outside, 2) + int(outside * present.sum())
+        self._level = LEVEL / self._corrections["linear"]
+        ripple = chdtri(1, self._level) * (dispersion - 1) / dataset.independent_rows
+        self._tolerance, stride = max(NEGLIGIBLE, float(np.sqrt(ripple))), 1
+        if dispersion > 1:
+            large = [lead for lead in self.leads if lead.effect >= _NEAR * self._tolerance]
+            small = [lead for lead in self.leads if lead.effect < _NEAR * self._tolerance]
+            self.leads = large + small[:_MOST_NEGLIGIBLE]
+            enough = max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.rows / dispersion))
+            stride = max(1, dataset.values.shape[1] // enough)
+        self._test = CITest(statistics, stride)
+
+    def tested(self, leads: Sequence[Lead]) -> Iterator[tuple[Lead, Outcome, Form]]:
+        """Each lead's careful test in turn, with its p-value corrected for all the claims."""
+        for lead, found, form in _tested(self._test, leads, self._level):
+            factor = self._corrections["interaction" if lead.form == "interaction" else form]
+            yield lead, found._replace(p_value=min(1.0, found.p_value * factor)), form
+
+    @cached_property
+    def fit(self) -> Fit:
+        """The verdict, from the tests of all the leads."""
+        names = self._test.statistics.dataset.names
+        violations, smallest, cut = dict[frozenset[int], Violation](), 1.0, False
+        for lead, (p_value, effect), form in self.tested(self.leads):
+            smallest = min(smallest, p_value)
+            if p_value < LEVEL:
+                x, y, given = ([names[v] for v in part] for part in ([lead.child], *lead[2:4]))
+                found = Violation(Statement(x, y, given), effect, p_value, form, self._tolerance)
+                _record(violations, lead, found)
+            if cut := len(violations) >= MOST_VIOLATIONS:
+                break
+        return Fit(
+            holds=not any(each.serious for each in violations.values()) if self._tested else None,
+            p_value=smallest if self._tested else None,
+            violations=largest_first(violations.values()),
+            tested=self._tested,
+            untested=self._untested,
+            notes=(MORE_VIOLATIONS,) if cut else (),
+        )
 
 
-def examine(graph: SeparatingGraph, statistics: Statistics) -> Findings:
+def examine(graph: SeparatingGraph, statistics: Statistics) -> Examination:
     """Test what the graph claims about the variables that it shares with the table."""
     claims = list(claims_of(graph, statistics.dataset.index, statistics.dataset.given))
-    return examine_claims(
-        graph, claims, statistics, misfit_of(graph, claims, statistics).dispersion
-    )
-
-
-def examine_claims(
-    graph: SeparatingGraph, claims: Sequence[Claim], statistics: Statistics, dispersion: float
-) -> Findings:
-    """A dependence that ``dispersion`` explains is negligible, however certain it is."""
-    announce("Checking the fit")
-    dataset = statistics.dataset
-    present = np.array([name in graph.index and name not in graph.hidden for name in dataset.names])
-    for claim in () if present.all() else claims:
-        claim.others[~present] = False
-    claimed, rows = _pairs(claims, dataset.size), None
-    if dataset.has_rows and claims:
-        degrees = {
-            v: len(graph.adjacent(dataset.names[v])) for v in np.flatnonzero(present).tolist()
-        }
-        rows = RowScreen(statistics, degrees)
-    corrections = _corrections(claims, rows)
-    leads, bends = _screen(statistics, claims, rows, corrections)
-    tested = _pairs(claims, dataset.size)
-    ripple = chdtri(1, LEVEL / corrections["linear"]) * (dispersion - 1) / dataset.independent_rows
-    tolerance = max(NEGLIGIBLE, float(np.sqrt(ripple)))
-    test = CITest(statistics)
-    if dispersion > 1:
-        small = [lead for lead in leads if lead.effect < _NEAR * tolerance]
-        leads = [lead for lead in leads if lead.effect >= _NEAR * tolerance] + small[
-            :_MOST_NEGLIGIBLE
-        ]
-        enough = max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.rows / dispersion))
-        test = CITest(statistics, max(1, dataset.values.shape[1] // enough))
-
-    confirmed, violations, smallest, cut = [], dict[frozenset[int], Violation](), 1.0, False
-    for lead, found, form in _tested(test, leads, LEVEL / corrections["linear"]):
-        p_value = min(
-            1.0, found.p_value * corrections["interaction" if lead.form == "interaction" else form]
-        )
-        smallest = min(smallest, p_value)
-        if p_value < LEVEL:
-            confirmed.append((lead, p_value))
-            x, y, given = ([dataset.names[v] for v in part] for part in ([lead.child], *lead[2:4]))
-            _record(
-                violations,
-                lead,
-                Violation(Statement(x, y, given), found.effect, p_value, form, tolerance),
-            )
-        if cut := len(violations) >= MOST_VIOLATIONS:
-            break
-    outside = len(graph.variables) - int(present.sum())
-    fit = Fit(
-        holds=not any(each.serious for each in violations.values()) if tested else None,
-        p_value=smallest if tested else None,
-        violations=largest_first(violations.values()),
-        tested=tested,
-        untested=claimed - tested + comb(outside, 2) + outside * int(present.sum()),
-        notes=(MORE_VIOLATIONS,) if cut else (),
-    )
-    left = leads[leads.index(confirmed[-1][0]) + 1 :] if cut else []
-    return Findings(fit, confirmed, bends, [lead for lead in left if lead.size > _GLARING])
+    return Examination(graph, claims, statistics, misfit_of(graph, claims, statistics).dispersion)
 
 
 def _pairs(claims: Sequence[Claim], size: int) -> int:

@@ -34,7 +34,7 @@ def find_causal(statistics: Statistics, knowledge: Knowledge, options: Options) 
     """
     structure, seed = options.structure, options.seed
     learned, dag, notes = obedient_dag(statistics, knowledge, options)
-    (pattern, by_knowledge), fit = _oriented(learned, dag, knowledge), learned.findings.fit
+    (pattern, by_knowledge), fit = _oriented(learned, dag, knowledge), learned.examination.fit
     polytree: bool | None = is_polytree(dag)
     found = "polytree" if polytree and structure != "dag" else "dag"
     if structure == "polytree":

@@ -84,7 +84,7 @@ def faint_links(
         {(min(pair), max(pair)) for pair in ((names[a], names[b]) for a, b in learned.finer)}
     )
     place = {name: i for i, name in enumerate(dag.order)}
-    violations = learned.findings.fit.violations
+    violations = learned.examination.fit.violations
     serious = {(*each.statement.x, *each.statement.y) for each in violations if each.serious}
     left_out = [(a, b) for a, b in pairs if b not in graph.adjacent(a) and (a, b) not in serious]
     found = measured(

@@ -82,7 +82,7 @@ def firm_arrows(
 def _trusted_rows(learned: Learned) -> float:
     """``_COARSE_ROWS``, or more if the table shows that its faint dependences are very small."""
     misfit = learned.misfit
-    if not misfit.is_measured or learned.score.dispersion > 1 or not learned.findings.fit.holds:
+    if not misfit.is_measured or learned.score.dispersion > 1 or not learned.examination.fit.holds:
         return _COARSE_ROWS
     largest = max(misfit.mean, 1) * misfit.pairs / chdtri(misfit.pairs, 1 - _CONFIDENCE)
     return float(max(_COARSE_ROWS, misfit.rows / (_MARGIN * (largest - 1))))
@@ -90,7 +90,7 @@ def _trusted_rows(learned: Learned) -> float:
 
 def _is_textbook(learned: Learned) -> bool:
     """Whether the amounts look normal, and the check sees no flaw of any size."""
-    dataset, fit = learned.dataset, learned.findings.fit
+    dataset, fit = learned.dataset, learned.examination.fit
     flawless = fit.holds and not fit.violations and learned.score.dispersion == 1
     return bool(flawless and dataset.normal[: dataset.amounts].all())
 

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from graphoid.diagnostics.claims import Claim, claims_of
 from graphoid.diagnostics.dispersion import Misfit, misfit_of
-from graphoid.diagnostics.fit_check import Findings, examine_claims
+from graphoid.diagnostics.fit_check import Examination
 from graphoid.graphs.dag import Dag, Pattern
 from graphoid.stats.citests.ci_test import CITest
 from graphoid.stats.dataset import Dataset
@@ -70,7 +70,7 @@ class Learned:
         return misfit_of(self.pattern, self._claims, self.statistics)
 
     @cached_property
-    def findings(self) -> Findings:
+    def examination(self) -> Examination:
         """The fit check of the class."""
         dispersion = max(self.misfit.dispersion, self.score.dispersion)
-        return examine_claims(self.pattern, self._claims, self.statistics, dispersion)
+        return Examination(self.pattern, self._claims, self.statistics, dispersion)

@@ -1,7 +1,7 @@
 """From what the fit check saw to the curves and products that a child may use."""
 
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 from graphoid.core.lags import unlagged
 from graphoid.diagnostics.leads import Lead
@@ -11,6 +11,7 @@ from graphoid.stats.scores.score import FamilyCosts
 from graphoid.stats.sufficient.terms import Terms
 
 _CLEAR = 1e-3  # a corrected p-value that is worth another search
+_CONFIRMED, _GLARING = 20, 60.0  # after so many leads hold up, one of this χ² needs no test
 _MOST_TRIPLES = 40  # each is tried whenever one of its members is refitted
 _MANY = 0.4  # where this share of the links bend, so do weak ones that the check cannot see
 _ALL_CURVED = 100  # with more amounts, offering curves between all of them would take too long
@@ -21,29 +22,47 @@ def proposed_terms(learned: Learned) -> Terms | None:
 
     A curve is offered both ways round, so that the offer itself favours neither direction.
     """
-    findings, terms, dataset = learned.findings, learned.statistics.terms, learned.dataset
-    leads = [lead for lead, p_value in findings.confirmed if p_value < _CLEAR]
-    leads += [*findings.unexamined, *(b for b in findings.bends if not _is_skew(learned, b))]
-    least = learned.score.penalty.edge / dataset.rows if learned.score.dispersion > 1 else 0
-    leads = sorted((lead for lead in leads if lead.effect**2 > least), key=lambda lead: -lead.size)
-    pairs = {(lead.child, lead.others[0]) for lead in leads if lead.form == "curved"}
-    curves = terms.curves.union(pairs, (pair[::-1] for pair in pairs))
+    terms, dataset = learned.statistics.terms, learned.dataset
+    found = _wanted(learned)
+    pairs = {pair for pair in found if len(pair) == 2}
+    curves = terms.curves | {way for a, b in pairs for way in ((a, b), (b, a))}
     curves = frozenset(pair for pair in curves if pair[1] < dataset.amounts)
     links = [edge for edge in learned.edges if max(edge) < dataset.amounts]
     if dataset.amounts <= _ALL_CURVED and len(curves.intersection(links)) > _MANY * len(links):
         curves |= set(permutations(range(dataset.amounts), 2))
-    products = (
-        tuple(sorted((lead.child, *lead.others, *lead.given[:1])[:3]))
-        for lead in leads
-        if lead.form == "interaction" and _may_pay(learned, lead)
-    )
-    # A change of spread would pass for a slope that changes with the regime, read backward.
-    given = {dataset.index[name] for name in dataset.given if not unlagged(name)[1]}
-    triples = tuple(dict.fromkeys((*terms.triples, *filter(given.isdisjoint, products))))
-    triples = triples[:_MOST_TRIPLES]
+    triples = (*terms.triples, *(each for each in found if len(each) == 3))[:_MOST_TRIPLES]
     if curves == terms.curves and triples == terms.triples:
         return None
     return replace(terms, triples=triples).with_curves(dataset.values, curves)
+
+
+def _wanted(learned: Learned) -> list[tuple[int, ...]]:
+    """The variables of each new curve or product that the rows bear out, the largest first."""
+    check, terms, dataset = learned.examination, learned.statistics.terms, learned.dataset
+    least = learned.score.penalty.edge / dataset.rows if learned.score.dispersion > 1 else 0
+    # A change of spread would pass for a slope that changes with the regime, read backward.
+    regimes = {dataset.index[name] for name in dataset.given if not unlagged(name)[1]}
+    known = {*terms.triples, *(tuple(sorted(pair)) for pair in terms.curves)}
+
+    def is_new(lead: Lead) -> bool:
+        if lead.form == "linear" or lead.effect**2 <= least or _members(lead) in known:
+            return False
+        room = len(terms.triples) < _MOST_TRIPLES and regimes.isdisjoint(_members(lead))
+        return lead.form == "curved" or (room and _may_pay(learned, lead))
+
+    leads = list(filter(is_new, check.leads))
+    wanted = [bend for bend in check.bends if is_new(bend) and not _is_skew(learned, bend)]
+    clear = (lead for lead, found, _ in check.tested(leads) if found.p_value < _CLEAR)
+    wanted += (confirmed := list(islice(clear, _CONFIRMED)))
+    if len(confirmed) == _CONFIRMED:
+        wanted += [lead for lead in leads[leads.index(confirmed[-1]) :] if lead.size > _GLARING]
+    return list(dict.fromkeys(map(_members, sorted(wanted, key=lambda lead: -lead.size))))
+
+
+def _members(lead: Lead) -> tuple[int, ...]:
+    """The two variables of a curve, or the three of a product."""
+    count = 2 if lead.form == "curved" else 3
+    return tuple(sorted((lead.child, *lead.others, *lead.given)[:count]))
 
 
 def _may_pay(learned: Learned, lead: Lead) -> bool:
