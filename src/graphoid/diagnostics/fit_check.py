@@ -75,14 +75,13 @@ class Examination:
         self._untested = claimed - self._tested + comb(outside, 2) + int(outside * present.sum())
         self._level = LEVEL / self._corrections["linear"]
         ripple = chdtri(1, self._level) * (dispersion - 1) / dataset.independent_rows
-        self._tolerance, stride = max(NEGLIGIBLE, float(np.sqrt(ripple))), 1
+        self._tolerance = max(NEGLIGIBLE, float(np.sqrt(ripple)))
         if dispersion > 1:
             large = [lead for lead in self.leads if lead.effect >= _NEAR * self._tolerance]
             small = [lead for lead in self.leads if lead.effect < _NEAR * self._tolerance]
             self.leads = large + small[:_MOST_NEGLIGIBLE]
-            enough = max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.rows / dispersion))
-            stride = max(1, dataset.values.shape[1] // enough)
-        self._test = CITest(statistics, stride)
+        enough = max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.independent_rows / dispersion))
+        self._test = CITest(statistics, max(1, dataset.values.shape[1] // enough))
 
     def tested(self, leads: Sequence[Lead]) -> Iterator[tuple[Lead, Outcome, Form]]:
         """Each lead's careful test in turn, with its p-value corrected for all the claims."""

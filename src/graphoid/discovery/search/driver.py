@@ -33,7 +33,9 @@ def learn_dag(score: Score, rules: Ints = NO_RULES, seed: int = 0) -> Learned:
         if not (terms := proposed_terms(learned)):
             break
         score = replace(learned.score, statistics=learned.statistics.with_terms(terms))
-        learned = replace(driver.searched(score, learned, RESUMED), finer=learned.finer)
+        known = learned.statistics.terms  # a few more products only refine the families
+        effort = DESCENT if known.triples and terms.curves == known.curves else RESUMED
+        learned = replace(driver.searched(score, learned, effort), finer=learned.finer)
         if score.dispersion > 1 and learned.misfit.dispersion < score.dispersion / _PLAIN:
             # The terms have taken up most of the misfit.
             learned = driver.searched(replace(score, dispersion=1.0), learned, RESUMED)

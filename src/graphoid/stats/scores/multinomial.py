@@ -61,10 +61,10 @@ def multinomial_cost(
     cells = width
     for parent in parents:
         cells *= levels(summary, parent)
-        # Past this size the parameters cost more than the child has information.
+        # A table with more cells than the child has information hardly ever pays.
         if (
             cells > MOST_CELLS
-            or penalty * (cells / 2 - width) > 2 * summary.rows * log(width) + 100
+            or penalty * (cells - 2 * width) > 2 * summary.rows * log(width) + 100
         ):
             return REFUSED * k
     table = workspace.table[:cells]
