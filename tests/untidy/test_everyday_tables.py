@@ -2,7 +2,7 @@
 
 import graphoid as gd
 
-SEEDS = range(3)  # one seed's count of right arrows varies from 11 to 18
+SEEDS = range(3)  # the count of right arrows varies a little with the seed
 
 
 def test_firm_arrows_run_with_the_tiers(public_data):
@@ -13,5 +13,5 @@ def test_firm_arrows_run_with_the_tiers(public_data):
         arrows = [arrow for seed in SEEDS for arrow in gd.learn(path, seed=seed).firm.directed]
         steps += [tier[b] - tier[a] for a, b in arrows if {a, b} <= {*tier}]
     right, wrong = sum(step > 0 for step in steps), sum(step < 0 for step in steps)
-    assert right >= 11 * len(SEEDS)
+    assert right >= 14 * len(SEEDS)
     assert wrong <= right / 9

@@ -12,20 +12,19 @@ from graphoid.tables.table import Inflation
 
 
 def vetted(statistics: Statistics, knowledge: Knowledge, seed: int) -> Statistics:
-    """Learn with and without the discounts, and lift them from the links that hold up in both.
+    """Learn without the discounts, and lift them from the links that hold up.
 
-    Uneven discounts alone would trade real links for cheaper false ones. The links' test is
-    linear, so neither graph has curves.
+    Uneven discounts alone would trade real links for cheaper false ones. The graph may point the
+    wrong way, so a link must hold given either end's parents, and given nothing. Its test is
+    linear, so the graph has no curves.
     """
     dataset = statistics.dataset
     assert dataset.inflation
     rules, factors = rules_of(knowledge, dataset.names), dataset.inflation.factors.copy()
     plain = replace(statistics, dataset=replace(dataset, inflation=None))
-    bold, wary = (straight_dag(Score.of(each), rules, seed) for each in (plain, statistics))
-    test, place = LinkTest(dataset), {dataset.index.get(v): i for i, v in enumerate(wary.dag.order)}
+    bold, test = straight_dag(Score.of(plain), rules, seed), LinkTest(dataset)
     for a, b in bold.edges:
-        first, last = sorted((a, b), key=place.__getitem__)
-        families = (a, b, bold.families[b]), (first, last, wary.families[last])
-        if factors[a, b] > 1 and all(test.holds(*each) for each in families):
+        conditions = (), bold.families[a], [v for v in bold.families[b] if v != a]
+        if factors[a, b] > 1 and all(test.holds(a, b, given) for given in conditions):
             factors[a, b] = factors[b, a] = 1
     return replace(statistics, dataset=replace(dataset, inflation=Inflation(factors)))

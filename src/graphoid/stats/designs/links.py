@@ -15,14 +15,15 @@ from graphoid.stats.dataset import Dataset
 from graphoid.stats.designs.neighbours import (
     MARGIN,
     band_edges,
+    beyond,
     ranked_numbers,
     spectrum,
     white_steps,
 )
-from graphoid.stats.sufficient.columns import unit_rows
 from graphoid.tables.table import Table
 
 _LEVEL = 0.02  # the chance that either test bears out a false link in a table
+_ONE_BLOCK = np.zeros(1, np.int64)
 
 
 class LinkTest:
@@ -35,21 +36,17 @@ class LinkTest:
         self._views = [np.split(rows, starts[1:]) for rows in (numbers, white_steps(numbers))]
         self._pairs = comb(dataset.size, 2)
 
-    def holds(self, cause: int, effect: int, parents: Sequence[int]) -> bool:
-        """Whether the two are clearly dependent, given the effect's other parents."""
+    def holds(self, a: int, b: int, given: Sequence[int]) -> bool:
+        """Whether the two are clearly dependent, given some others."""
         levels, steps = (
-            [_left(view[v], [view[p] for p in parents if p != cause]) for v in (cause, effect)]
+            np.split(
+                beyond(np.vstack([view[a], view[b]]), _ONE_BLOCK, [view[v] for v in given]),
+                [len(view[a])],
+            )
             for view in self._views
         )
         sizes = np.maximum(_by_spectra(*levels), _by_steps(*steps))
         return bool(chdtrc(1, sizes.max()) * sizes.size * self._pairs < _LEVEL)
-
-
-def _left(rows: Floats, given: list[Floats]) -> Floats:
-    if not given:
-        return rows
-    fixed = np.vstack(given)
-    return unit_rows(rows - np.linalg.lstsq(fixed.T, rows.T)[0].T @ fixed)
 
 
 def _by_steps(cause: Floats, effect: Floats) -> Floats:

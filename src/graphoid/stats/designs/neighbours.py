@@ -108,7 +108,7 @@ def _seen(
     knots = min(_MOST_KNOTS, count // (_ROWS_A_KNOT * len(smooth)))
     bends = [row for line in smooth for row in spline(line, spline_knots(line, knots))]
     least = max(_FAINT, -ndtri(_LEVEL / len(numbers)) / count**0.5)
-    left = _beyond(numbers, blocks, [*smooth, *bends])
+    left = beyond(numbers, blocks, [*smooth, *bends])
     likeness = _likeness(left, len(blocks))
     dependent = np.maximum.reduceat(likeness, starts) > least
     dependent[keys] = False
@@ -117,7 +117,7 @@ def _seen(
     of_keys = np.isin(np.repeat(np.arange(len(starts)), np.diff(starts, append=len(numbers))), keys)
     linked = _change_together(numbers, starts)
     for some, controls in ((likeness < _WANDERING, lines), (likeness >= _WANDERING, [])):
-        numbers[some & ~of_keys] = _beyond(numbers[some & ~of_keys], blocks, controls)
+        numbers[some & ~of_keys] = beyond(numbers[some & ~of_keys], blocks, controls)
     edges = band_edges(count)
     factors = band_inflation(numbers, starts, partial(spectrum, edges), np.diff(edges))
     factors[np.ix_(keys, keys)] = factors[linked] = 1
@@ -178,7 +178,7 @@ def _in_longest_runs(codes: Floats) -> int:
     return int(longest.sum())
 
 
-def _beyond(rows: Floats, blocks: Ints, controls: list[Floats]) -> Floats:
+def beyond(rows: Floats, blocks: Ints, controls: list[Floats]) -> Floats:
     """Rows of length 1 with the blocks' means and the controls taken out."""
     both, sizes = np.vstack([rows, *controls]), np.diff(blocks, append=rows.shape[1])
     both -= np.repeat(np.add.reduceat(both, blocks, axis=1) / sizes, sizes, axis=1)

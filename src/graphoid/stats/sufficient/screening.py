@@ -50,4 +50,5 @@ def _columns(cells: Floats, levels: int) -> Floats:
     counts = np.bincount(cells[seen].astype(int), minlength=levels)
     kept = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_LEVELS), None]
     centred = (cells == kept) - seen * counts[kept] / counts.sum()
-    return (centred / np.sqrt(counts[kept])).astype(np.float32)
+    rows: Floats = (centred / np.sqrt(counts[kept])).astype(np.float32)
+    return rows
