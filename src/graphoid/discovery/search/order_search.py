@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Ints
+from graphoid.core._runtime.kernels import Flags, Ints
 from graphoid.core._runtime.progress import announce
 from graphoid.core._runtime.threads import thread_map
 from graphoid.discovery.search.candidates import (
@@ -36,6 +36,7 @@ from graphoid.discovery.search.ordering import (
 from graphoid.discovery.search.walk import new_walk
 from graphoid.stats.scores.score import FamilyCosts, Score
 from graphoid.stats.scores.workspace import Workspace, new_workspace
+from graphoid.stats.sufficient.screening import NONE_APART
 
 FULL, RESUMED, DESCENT = 1.0, 0.2, 0.0  # efforts: a search that begins near its answer needs less
 
@@ -51,7 +52,8 @@ _CROWDED_TURNS = 12  # for a variable with many linked parents, which are often 
 # Amounts of work, in the workspaces' unit of about a nanosecond.
 _WORTH_A_THREAD = 4e5
 _PATIENCE = 1.5e6  # spent in vain before stopping
-_PERSISTENCE = 0.7  # and beside it, this share of all that was spent usefully
+# and beside it, a share of all that was spent usefully: more where costs are rugged than for lines
+_PERSISTENCE = {True: 0.7, False: 1.2}
 _SLICE = 2e8  # between two chances to interrupt
 _DESCENT = 2e10  # in one walker's descent
 _BUDGET = 1.2e9  # in all, unless the first descent alone takes over a quarter of it
@@ -96,7 +98,7 @@ class OrderSearch:
             settle_places(state, NO_RULES)
             if not settle_places(state._replace(degree=np.zeros_like(state.degree)), self.rules):
                 return None
-        self._sweep(refit_all, state, self._everyone, self._everyone)
+        self._refit(state, self._everyone)
         return state
 
     def boundaries(self, penalty_share: float, start: Ordering | None = None) -> Ordering:
@@ -123,12 +125,12 @@ class OrderSearch:
             announce("Searching for the best graph", spent / budget)
             if not stale and not self._wants_every_pair(state):
                 changed = np.flatnonzero(np.abs(state.cost - swept) > self.tolerance)
-                self._sweep(refit_all, state, changed, self._everyone)
+                self._refit(state, changed)
                 lists, swept = self._candidates(state, changed), state.cost.copy()
             before, passes = state.cost.sum(), [True] if stale else [False, True]
             state = self._round(state, lists, rng, passes, (budget - spent) / _WALKERS)
             stale, in_vain = stale + 1, self._work - first - useful
-            patience = effort * (_PATIENCE + _PERSISTENCE * useful)
+            patience = effort * (_PATIENCE + _PERSISTENCE[self.score.is_linear] * useful)
             if state.cost.sum() < before - self.tolerance - trickle:
                 stale, useful = 0, useful + in_vain
             elif stale >= _STALE_ROUNDS or in_vain > patience:
@@ -160,9 +162,10 @@ class OrderSearch:
         variables: Ints,
         *more: Ints,
         workspaces: Sequence[Workspace] = (),
+        apart: Flags = NONE_APART,
     ) -> None:
-        """Run a kernel that sets each of the variables against all the others."""
-        work, apart = len(variables) * self.size * self.score.work, self.score.apart
+        """Run a kernel that sets each of the variables against all that are not ``apart``."""
+        work = len(variables) * self.size * self.score.work
 
         def share(walker: int) -> None:
             workspace = (workspaces or self._workspaces)[walker]
@@ -172,7 +175,13 @@ class OrderSearch:
 
         self._by_walkers(share, work)
 
-    def _near_misses(self, state: Ordering, variables: Ints, misses: Ints) -> Ints:
+    def _refit(self, state: Ordering, children: Ints) -> None:
+        """A parent that the screen overlooks comes back as a near miss, for those see all pairs."""
+        self._sweep(refit_all, state, children, self._everyone, apart=self.score.apart)
+
+    def _near_misses(
+        self, state: Ordering, variables: Ints, misses: Ints, apart: Flags = NONE_APART
+    ) -> Ints:
         """Write the variables' rows of ``misses`` anew, and give all its pairs."""
         order = np.argsort(state.place)
 
@@ -180,7 +189,7 @@ class OrderSearch:
             arguments: tuple[Any, ...] = *tools, order, misses, np.empty(self.size, np.int64)
             find_near_misses(*arguments)
 
-        self._sweep(find, state, variables)
+        self._sweep(find, state, variables, apart=apart)
         rows, slots = np.nonzero(misses >= 0)
         return np.array((rows, misses[rows, slots]))
 
@@ -190,7 +199,9 @@ class OrderSearch:
         if self.score.is_linear:
             return np.array(self.boundaries(_BOUNDARY_SHARE).edges())
         closest = np.empty((self.size, _NEAR_MISSES // 2), np.int64)
-        return self._near_misses(new_ordering(self.score), self._everyone, closest)
+        return self._near_misses(
+            new_ordering(self.score), self._everyone, closest, self.score.apart
+        )
 
     def _candidates(self, state: Ordering, changed: Ints) -> tuple[Ints, Ints]:
         """The pairs that a round may link. The near misses of an unchanged family still hold."""

@@ -1,8 +1,8 @@
 """Family costs for categories.
 
-The deviance is -2 log likelihood. Every free probability has a penalty, and one that the rows
-use costs more, so that rules with impossible outcomes stay cheap. Both parts are a function of the
-family less the same function of its parents, which gives equivalent DAGs equal costs.
+The deviance is -2 log likelihood. A cell that the rows use has a penalty, and an empty one has less,
+so that rules with impossible outcomes stay cheap. Both parts are a function of the family less the
+same function of its parents, which gives equivalent DAGs equal costs.
 """
 
 from math import log, sqrt
@@ -16,6 +16,7 @@ from graphoid.stats.sufficient.tabulation import MOST_CELLS, levels, tabulate
 
 _USED = 2.0  # the extra penalty of a cell that has rows, in free probabilities
 _DENSE = 4.0  # cells for each used one, from which more cost less and less
+_FILLED = 4  # rows for each used cell, without which they do not
 _DOUBT = 3.0  # standard errors by which a gain on some of the rows is discounted
 _X_LOG_X = np.arange(1024) * np.log(np.arange(1024).clip(1))
 
@@ -27,24 +28,27 @@ def x_log_x(count: int) -> float:
 
 
 @inner
-def _parameters(cells: int, used: int) -> float:
-    """What a table counts as. In a sparse one, most empty cells need no more than be listed."""
-    dense = _DENSE * max(used, 1)
+def _parameters(cells: int, used: int, rows: int) -> float:
+    """What a table counts as. In a sparse one, most empty cells need no more than be listed.
+
+    That holds only while the used cells are well filled, since repeated rows leave cells empty too.
+    """
+    dense = _DENSE * max(used, 1) * max(rows, 1) / max(rows - _FILLED * used, 1)
     return _USED * used + dense * log(1 + cells / dense)
 
 
 @inner
 def _table_cost(table: Ints, width: int, penalty: float) -> float:
-    likelihood, used, strata = 0.0, 0, 0
+    likelihood, used, strata, seen = 0.0, 0, 0, 0
     for first in range(0, len(table), width):
         rows = 0
         for count in table[first : first + width]:
             rows += count
             used += count > 0
             likelihood += x_log_x(count)
-        strata += rows > 0
+        strata, seen = strata + (rows > 0), seen + rows
         likelihood -= x_log_x(rows)
-    free = _parameters(len(table), used) - _parameters(len(table) // width, strata)
+    free = _parameters(len(table), used, seen) - _parameters(len(table) // width, strata, seen)
     return -2 * likelihood + penalty * free
 
 

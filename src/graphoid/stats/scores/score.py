@@ -101,8 +101,8 @@ class Score:
 
     @cached_property
     def apart(self) -> Flags:
-        """The pairs that a sweep over all the variables passes by. It may be empty."""
-        if self.custom:
+        """The pairs that the search's first guesses pass by. It may be empty."""
+        if self.custom or self.is_linear:
             return NONE_APART
         apart, allowed = self.statistics.dataset.apart, self.statistics.terms.allowed
         return apart & (allowed == 0) if len(apart) and len(allowed) else apart

@@ -1,4 +1,4 @@
-"""The pairs that a search need not try, in a wide table with categories.
+"""The pairs that a search need not try first, in a wide table with categories.
 
 Trying one parent takes a contingency table, and the pairs are many. Pearson's χ² of every pair is
 one product of matrices, and sets most of them apart.
@@ -15,11 +15,14 @@ NONE_APART = np.zeros((0, 0), bool)
 
 _WIDE = 100  # variables. Among fewer, too few pairs would be set apart to repay it.
 _BY_CHANCE = 30  # independent variables that each one keeps, so that a weak link is kept too
-_MOST_LEVELS = 16  # the commonest of a variable, since the work grows with their square
+_MOST_LEVELS = 16  # a variable with more is not screened, since the work grows with their square
 
 
 def pairs_apart(values: Floats, levels: Ints) -> Flags:
-    """Which pairs show no sign of dependence. It is empty if no screen is worth while."""
+    """Which pairs show no sign of dependence. It is empty if no screen is worth while.
+
+    Two amounts, which come first, are never apart: they cost little to try.
+    """
     size, rows = values.shape
     if size <= _WIDE or not levels.any():
         return NONE_APART
@@ -39,16 +42,18 @@ def pairs_apart(values: Floats, levels: Ints) -> Flags:
         apart[first:, some] = apart[some, first:].T
 
     thread_map(strip, range(0, size, TILE // 2))
+    amounts, many = np.count_nonzero(levels == 0), levels > _MOST_LEVELS
+    apart[:amounts, :amounts] = apart[many] = apart[:, many] = False
     return apart
 
 
 def _columns(cells: Floats, levels: int) -> Floats:
     """Rows whose squared products with another variable's add up to χ² over the rows."""
-    if levels <= 2:
+    if not 2 < levels <= _MOST_LEVELS:
         return unit_rows(cells[None].astype(np.float32))
     seen = cells == cells
     counts = np.bincount(cells[seen].astype(int), minlength=levels)
-    kept = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_LEVELS), None]
+    kept = np.argwhere(counts)
     centred = (cells == kept) - seen * counts[kept] / counts.sum()
     rows: Floats = (centred / np.sqrt(counts[kept])).astype(np.float32)
     return rows
