@@ -34,13 +34,18 @@ class Marks(gd.Pattern):
         pass
 
 
+def kinds_of(data):
+    """Every tool is told that an array of whole numbers holds categories."""
+    return {f"X{i}": "categorical" for i in range(data.shape[1]) if data.dtype.kind == "i"}
+
+
 def graphoid(data):
-    result = gd.learn(data)
+    result = gd.learn(data, kinds=kinds_of(data))
     return lambda: result.graph
 
 
 def graphoid_with_probabilities(data):
-    result = gd.learn(data)
+    result = gd.learn(data, kinds=kinds_of(data))
     result.settle()
     return lambda: result.graph
 

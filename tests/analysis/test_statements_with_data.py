@@ -59,7 +59,7 @@ def test_true_knowledge_changes_nothing_and_is_not_disputed():
     assert result.notes == learn("").notes
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(40))
 def test_a_stated_dependence_brings_back_the_weak_edge_and_not_a_shortcut(seed):
     rng = np.random.default_rng(seed)
     a, b, c, d = rng.normal(size=(4, 1000))

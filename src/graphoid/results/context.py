@@ -34,7 +34,7 @@ def past_of(result: ResultData) -> list[str]:
 
 def in_context(result: ResultData, graph: SeparatingGraph, *, past: bool = True) -> SeparatingGraph:
     """A graph on a result's nodes, with the regime, and a hidden cause of all the ``past``."""
-    regime, earlier = regime_of(result), f"earlier {result.settings.get('time')}"
+    regime, earlier = regime_of(result), "(the shared past)"
     history = [(earlier, name) for name in past_of(result) if past]
     if not (regime or history):
         return graph

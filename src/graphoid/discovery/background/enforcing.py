@@ -33,6 +33,7 @@ from graphoid.graphs.graph import Pair
 _Fault: TypeAlias = Statement | Pair  # a broken statement, or the ends of a forbidden path
 
 _BRANCHES = 6  # the trials whose remedies are tried for one statement, before settling for less
+_DEAR = 10  # edges' penalties, more than a few weak links can cost
 _MOST_TURNED = 200  # edges that one escape may turn round
 _SOLVER_NAMES = 12  # up to this many, the solver may also use variables that no line names
 
@@ -50,7 +51,7 @@ def enforced(
     if trial and (maker.rules & EARLIER).any() and not learned.dataset.given:
         trial = _unstuck(maker, trial)
     if trial and _faults(maker, trial):
-        trial = _mended(maker, trial)
+        trial = _reconsidered(maker, trial, _mended(maker, trial), witness)
     if not trial or _faults(maker, trial):
         if witness is None:
             refuse_contradictions(knowledge)
@@ -126,6 +127,23 @@ def _mended(maker: Tightener, trial: Trial) -> Trial:
                 break
         trial = better
     return _pruned(maker, trial)
+
+
+def _reconsidered(maker: Tightener, start: Trial, mended: Trial, witness: Dag | None) -> Trial:
+    """The cheaper of a mended graph and one built around the solver's, if mending was dear.
+
+    The cheapest link for a dependence can leave an independence no remedy but to cut strong ones.
+    """
+    is_dear = mended.cost > start.cost + _DEAR * maker.learned.score.penalty.edge
+    is_small = len(maker.knowledge.variables) <= _SOLVER_NAMES
+    has_links = any(demand.present for demand in mended.demands)
+    if not (is_dear and is_small and has_links) or _faults(maker, mended):
+        return mended
+    with suppress(NoGraphFound):
+        other = _around(maker, list(witness.directed) if witness else _solved(maker))
+        if other.cost < mended.cost - maker.search.tolerance:
+            return other
+    return mended
 
 
 def _step(maker: Tightener, start: Trial, last: int) -> Trial | None:

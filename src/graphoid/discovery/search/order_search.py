@@ -122,7 +122,7 @@ class OrderSearch:
         trickle = self._workspaces[0].penalty.edge * max(0, self.size - _VERY_WIDE) / _TRICKLE
         budget = effort * max(_BUDGET, 4 * useful)
         while (spent := self._work - first) < budget:
-            announce("Searching for the best graph", spent / budget)
+            announce("Searching for the best graph")
             if not stale and not self._wants_every_pair(state):
                 changed = np.flatnonzero(np.abs(state.cost - swept) > self.tolerance)
                 self._refit(state, changed)

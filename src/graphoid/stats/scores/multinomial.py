@@ -1,8 +1,8 @@
 """Family costs for categories.
 
-The deviance is -2 log likelihood. A cell that the rows use has a penalty, and an empty one has less,
-so that rules with impossible outcomes stay cheap. Both parts are a function of the family less the
-same function of its parents, which gives equivalent DAGs equal costs.
+The deviance is -2 log likelihood. A cell that the rows use has a penalty, and an empty one has
+less, so that rules with impossible outcomes stay cheap. Both parts are a function of the family
+less the same function of its parents, which gives equivalent DAGs equal costs.
 """
 
 from math import log, sqrt
