@@ -15,7 +15,7 @@ from graphoid.stats.sufficient.summary import Counts
 from graphoid.stats.sufficient.tabulation import MOST_CELLS, levels, tabulate
 
 _USED = 2.0  # the extra penalty of a cell that has rows, in free probabilities
-_DENSE = 4.0  # cells for each used one, from which more cost less and less
+_DENSE = 2.0  # cells for each used one, from which more cost less and less
 _FILLED = 4  # rows for each used cell, without which they do not
 _DOUBT = 3.0  # standard errors by which a gain on some of the rows is discounted
 _X_LOG_X = np.arange(1024) * np.log(np.arange(1024).clip(1))
@@ -34,7 +34,7 @@ def _parameters(cells: int, used: int, rows: int) -> float:
     That holds only while the used cells are well filled, since repeated rows leave cells empty too.
     """
     dense = _DENSE * max(used, 1) * max(rows, 1) / max(rows - _FILLED * used, 1)
-    return _USED * used + dense * log(1 + cells / dense)
+    return _USED * used + (cells if cells <= dense else dense * (1 + log(cells / dense)))
 
 
 @inner
