@@ -17,6 +17,7 @@ from graphoid.stats.citests.count_tests import g_against_all
 from graphoid.stats.citests.deviances import g_squared
 from graphoid.stats.preparation import statistics_of
 from graphoid.stats.scores.score import FamilyCosts, Score
+from graphoid.stats.sufficient.blankets import blankets_of, fill_by_blankets
 from graphoid.stats.sufficient.filling import Guess, fill
 from tables_of import random_table
 
@@ -171,6 +172,42 @@ def test_missing_cells_get_their_conditional_means_and_covariances(size, noise, 
     spread = fill(columns, Guess(mean, np.linalg.inv(covariance), noise))
     np.testing.assert_allclose(columns.T, cells, atol=error)
     np.testing.assert_allclose(spread / 20, expected / 20, atol=error)
+
+
+def test_blankets_give_the_conditional_distribution_of_a_sparse_model():
+    rng = np.random.default_rng(0)
+    effects = np.tril(rng.uniform(0.4, 0.8, (25, 25)) * (rng.random((25, 25)) < 0.1), -1)
+    precision, mean = (np.eye(25) - effects).T @ (np.eye(25) - effects), np.arange(25.0)
+    covariance = np.linalg.inv(precision)
+    model = blankets_of(mean, covariance, 10**9)
+    row, m = rng.multivariate_normal(mean, covariance), np.arange(25) % 3 > 0
+    slopes = np.linalg.solve(covariance[np.ix_(~m, ~m)], covariance[np.ix_(~m, m)])
+    centre = mean[m] + (row - mean)[~m] @ slopes
+    expected = covariance[np.ix_(m, m)] - covariance[np.ix_(m, ~m)] @ slopes
+    one, spread = np.where(m, np.nan, row)[:, None], np.zeros((25, 25))
+    many = one.repeat(20_000, axis=1)
+    fill_by_blankets(one, model, np.zeros(0), spread)
+    np.testing.assert_allclose(one[m, 0], centre, atol=1e-4)
+    np.testing.assert_allclose(spread[np.ix_(m, m)], expected, atol=1e-4)
+    fill_by_blankets(many, model, rng.standard_normal(m.sum() * 20_000), np.zeros((0, 0)))
+    scale = expected.diagonal() ** 0.5
+    assert np.abs((many[m].mean(axis=1) - centre) / scale).max() < 0.04
+    assert np.abs((np.cov(many[m]) - expected) / scale / scale[:, None]).max() < 0.05
+
+
+@pytest.mark.parametrize(("rows", "twin"), [(600, False), (3000, False), (3000, True)])
+def test_a_wide_table_keeps_its_correlations_when_missing_depends_on_other_cells(rows, twin):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(rows, 80))
+    y = x + rng.normal(size=x.shape)
+    if twin:
+        y[:, 0] = x[:, 0] + 0.01 * y[:, 0]
+    holed = np.where((x > 0) & (rng.random(x.shape) < 0.4), np.nan, y)
+    sample = statistics(pd.DataFrame(np.hstack([x, holed])).add_prefix("v"))
+    at = [sample.dataset.index[f"v{i}"] for i in range(160)]
+    errors = (sample.moments.gram[np.ix_(at, at)] - np.corrcoef(x.T, y.T)).diagonal(80)
+    assert abs(errors.mean()) < 0.2 / rows**0.5
+    assert np.abs(errors).max() < 1.2 / rows**0.5
 
 
 def test_chunks_add_up_to_the_whole():

@@ -19,7 +19,7 @@ from graphoid.networks.fitting import fit_network
 from graphoid.tables.reading import read_table
 from graphoid.tables.sampling import sample_size
 
-_BUILDS = 36  # about so many. They measure progress, since the first jobs need most of them.
+_BUILDS = 38  # about so many. They measure progress, since the first jobs need most of them.
 
 
 def compile_kernels() -> None:
@@ -62,6 +62,7 @@ def _jobs() -> Iterator[Callable[[], object]]:
     yield partial(graph.independent, a, b)
     yield partial(graph.active_trail, a, b)
     yield partial(learn, rng.integers(2, size=(60, 120)))
+    yield partial(learn, np.where(rng.random((200, 150)) < 0.1, np.nan, rng.random((200, 150))))
     tall = rng.normal(size=(2 * sample_size(100), 100))
     yield partial(read_table, tall)
     yield partial(read_table, np.asfortranarray(tall))

@@ -17,6 +17,7 @@ from graphoid.core._runtime.kernels import Floats
 from graphoid.core._runtime.progress import announce
 from graphoid.core._runtime.threads import share_out
 from graphoid.stats.preprocess.scale import Scale
+from graphoid.stats.sufficient.blankets import Blankets, blankets_of, fill_by_blankets
 from graphoid.stats.sufficient.columns import TILE, gram_matrix
 from graphoid.stats.sufficient.filling import Guess, fill
 from graphoid.stats.sufficient.summary import Moments
@@ -28,6 +29,10 @@ _PASSES, _PASSES_OVER_PARTS = 40, 6  # the parts begin where the sample ended, a
 _SETTLED = 0.05, 0.4  # standard errors that a last pass may move: with few columns, and with many
 _CROWDED = 2.5  # times the squared columns for each row, between those. Later passes only overfit.
 _NOISE, _MOST_NOISE = 25, 0.15**2  # a χ² too small for an edge, and a cap on its squared effect
+_WIDE = 150  # columns, from which each is filled from its Markov blanket alone if that is small
+_RIDGE = 4.0  # standard errors added to the variances of a pairwise estimate, which is rough
+_RESELECTED = 1.0  # standard errors by which a pass moves a pair that enters or leaves a blanket
+_ROOMY = 4  # rows for each column, from which passes on all columns gain more than they overfit
 _SLOW_CELLS = 1_000_000  # from here on, each pass is reported
 FEW_MISSING = 0.03  # the share of rows that a pair may lack, and still count as seen in all
 
@@ -89,12 +94,17 @@ def _pairwise_totals(terms: Terms, values: Floats) -> Totals:
     return Totals(count, mean * count, gram, together[: terms.size, : terms.size])
 
 
-def _filled_totals(terms: Terms, guess: Guess, values: Floats, counting: bool) -> Totals:
+def _filled_totals(terms: Terms, guess: Guess | Blankets, values: Floats, counting: bool) -> Totals:
     """The totals of incomplete rows, which may be filled in where they lie."""
     together = gram_matrix((~np.isnan(values)).astype(np.float32)).astype(float) if counting else 0
     columns = terms.expand(values)
-    gram = fill(columns, guess)
-    gram += gram_matrix(columns)
+    if isinstance(guess, Blankets):
+        gram: Floats = np.zeros((len(columns),) * 2)
+        fill_by_blankets(columns, guess, np.zeros(0), gram)
+        gram += gram_matrix(columns.astype(np.float32))  # enough, as no column is collinear
+    else:
+        gram = fill(columns, guess)
+        gram += gram_matrix(columns)
     return Totals(values.shape[1], columns.sum(axis=1), gram, together)
 
 
@@ -102,7 +112,7 @@ class _Step(NamedTuple):
     """One pass of EM. Only the first adds up what no guess changes: complete rows and counts."""
 
     terms: Terms
-    guess: Guess | None
+    guess: Guess | Blankets | None
     first: bool
 
     def over(self, chunks: Iterable[tuple[Floats, int]]) -> tuple[Totals, Totals]:
@@ -160,6 +170,19 @@ def _guess(mean: Floats, covariance: Floats, rows: int) -> Guess:
     return Guess(mean, np.linalg.inv(correlations) / scale / scale[:, None], noise)
 
 
+def _pairwise_blankets(terms: Terms, totals: Totals, covariance: Floats) -> Blankets | None:
+    """Undo the fading of covariances by a first pass, which filled in the columns' means."""
+    together = np.asarray(totals.together)
+    if len(covariance) > terms.size:
+        if terms.pairs:
+            return None
+        together = together[np.ix_(terms.owners, terms.owners)]
+    pairwise = covariance * totals.rows / together
+    np.fill_diagonal(pairwise, covariance.diagonal())
+    ridge = _RIDGE / totals.rows**0.5
+    return blankets_of(totals.sums / totals.rows, pairwise, totals.rows, ridge)
+
+
 def _leap(path: Sequence[Floats], most: float) -> tuple[Floats, float]:
     """Where three estimates are heading, and the length of that step (Varadhan and Roland, 2008).
 
@@ -183,8 +206,11 @@ def _maximise(
     passes: int,
     previous: Floats | None = None,
 ) -> tuple[Totals, Floats]:
-    """Iterate EM until correlations move by a small part of their standard error."""
-    settled, path, steps = _NOTHING, list[Floats](), 0.0
+    """Iterate EM until correlations move by a small part of their standard error.
+
+    A wide table's passes go by Markov blankets, and then by all the columns if it has the rows.
+    """
+    settled, path, steps, enough = _NOTHING, list[Floats](), 0.0, 0.0
     for done in range(1, passes + 1):
         guessed = _NOTHING
         for more_settled, more_guessed in run(step):
@@ -202,18 +228,28 @@ def _maximise(
             else np.abs((covariance - previous) / scale / scale[:, None]).max()
         )
         near = np.clip(_CROWDED * (len(covariance) / totals.rows) ** 2, *_SETTLED)
+        by_blankets = isinstance(step.guess, Blankets)
+        near = _RESELECTED if by_blankets else max(near, enough)
         if moved * min(1.0, 3 * lacking) < near / np.sqrt(totals.rows):
-            break
+            if not by_blankets or totals.rows < _ROOMY * len(covariance):
+                break
+            by_blankets, enough = False, _RESELECTED / 2
         if totals.rows * len(covariance) > _SLOW_CELLS:
             announce(f"Filling in missing cells, pass {done + 1}")
-        mean, previous = totals.sums / totals.rows, covariance
+        mean, sparse = totals.sums / totals.rows, None
+        if len(mean) >= _WIDE and lacking <= 0.5:
+            if previous is None:
+                sparse = _pairwise_blankets(step.terms, totals, covariance)
+            elif by_blankets:
+                sparse = blankets_of(mean, covariance, totals.rows)
+        previous = covariance
         if lacking > 0.5:
             path.append(np.vstack([mean, covariance]))
         if len(path) == 3:
             # Getting there would overfit a column that has few rows for so many other columns.
             further, taken = _leap(path, (totals.rows / len(covariance) ** 2 - steps) / 2)
             path, steps, mean, previous = [further], steps + 2 * taken, further[0], further[1:]
-        step = _Step(step.terms, _guess(mean, previous, totals.rows), False)
+        step = _Step(step.terms, sparse or _guess(mean, previous, totals.rows), False)
     return totals, covariance
 
 
@@ -276,6 +312,10 @@ def drawn_columns(columns: Floats, summed: Summed, rng: np.random.Generator) -> 
     """
     (gram, _, rows, _), _, mean, spread = summed
     covariance = gram * np.outer(spread, spread)
+    if len(mean) >= _WIDE and (sparse := blankets_of(mean, covariance, int(rows))):
+        filled, count = columns.copy(), np.count_nonzero(np.isnan(columns))
+        fill_by_blankets(filled, sparse, rng.standard_normal(count), np.zeros((0, 0)))
+        return filled
     correlations, scale = _shrunk(covariance, int(rows))
     root = np.linalg.cholesky(correlations) * scale[:, None]
     simulated = root @ rng.standard_normal((len(root), columns.shape[1]))
