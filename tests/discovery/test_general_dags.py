@@ -19,6 +19,7 @@ from graphoid.graphs.properties import is_non_triangular, shared_neighbours
 from graphoid.logic.enumeration import all_models
 from graphoid.logic.views import assume, hide
 from random_graphs import random_dag
+from tables_of import random_table
 
 DIAMOND = gd.Dag(pairs("ab ac bd cd"))
 
@@ -100,6 +101,31 @@ def test_too_many_questions_are_refused():
     tangle = SimpleNamespace(variables=[f"v{i}" for i in range(70)], independent=lambda *_: False)
     with pytest.raises(gd.LimitError, match="depth=1"):
         find_adjacencies(tangle)
+
+
+@pytest.mark.parametrize(
+    ("size", "advice", "asked"), [(50, "fewer variables", 0), (20, "depth=0", 1000)]
+)
+def test_small_sets_count_toward_the_limit_of_a_costly_model(size, advice, asked):
+    questions = []
+    costly = SimpleNamespace(
+        variables=[f"v{i}" for i in range(size)],
+        independent=lambda *question: questions.append(question),
+        question_cost=2000,
+    )
+    with pytest.raises(gd.LimitError, match=advice):
+        pc(costly)
+    assert len(questions) == asked
+
+
+def test_fci_tries_the_small_sets_where_all_would_be_too_many():
+    dag, _ = random_table(1, size=30, degree=3, rows=10)
+    costly = SimpleNamespace(variables=dag.nodes, independent=dag.independent, question_cost=20)
+    result = gd.fci(costly)
+    assert [note.code for note in result.conflicts] == ["depth"]
+    assert result.graph == gd.fci(dag).graph
+    with pytest.raises(gd.LimitError, match="depth="):
+        gd.fci(costly, depth=20)
 
 
 def test_the_reduced_graph_of_a_diamond_is_not_its_skeleton():

@@ -15,7 +15,21 @@ from graphoid.graphs.graph import Graph, Pair
 from graphoid.graphs.kinds import UndirectedGraph
 from graphoid.graphs.properties import shared_neighbours
 
-MOST_QUESTIONS = 2_000_000  # about conditioning sets of one size, from two variables up
+MOST_QUESTIONS = 2_000_000  # in one phase of a search, if each is cheap
+
+
+def most_questions(model: DependencyModel) -> int:
+    """The limit for this model, whose ``question_cost`` may say that its answers are dear."""
+    return int(MOST_QUESTIONS / getattr(model, "question_cost", 1))
+
+
+def too_many_questions(most: int, size: int) -> LimitError:
+    """The error for a search that would pass its limit with the sets of some size."""
+    step = f"Pass depth={size - 1} to stop before that" if size else "Use fewer variables"
+    return LimitError(
+        f"Trying the conditioning sets of size {size} takes over {most:,} questions, which is the "
+        f"limit here. {step}. For a large table, use `learn`."
+    )
 
 
 @dataclass(frozen=True)
@@ -64,6 +78,15 @@ def find_adjacencies(
     if depth is not None and depth < 0:
         raise InputError(f"The depth is the size of a set, so it cannot be {depth}.")
     names = variables_of(model)
+    most, asked = most_questions(model), count(1)
+    if start is None and comb(len(names), 2) > most:
+        raise too_many_questions(most, 0)
+
+    def separates(a: str, b: str, given: tuple[str, ...]) -> bool | None:
+        if next(asked) > most:
+            raise too_many_questions(most, len(given))
+        return answer(model, (a,), (b,), given)
+
     pairs = combinations(names, 2) if start is None else (edge[:2] for edge in start.edges)
     links = {(min(pair), max(pair)) for pair in pairs}
     found: dict[Pair, tuple[frozenset[str], ...]] = {}
@@ -78,16 +101,13 @@ def find_adjacencies(
         if not questioned or (depth is not None and size > depth):
             break
         if size > 1 and sum(sets_at[a] + sets_at[b] for a, b in questioned) > MOST_QUESTIONS:
-            raise LimitError(
-                f"Trying every set of {size} neighbours would take over {MOST_QUESTIONS:,} "
-                f"questions, which is the limit. Pass depth={size - 1} to stop before that."
-            )
+            raise too_many_questions(MOST_QUESTIONS, size)
         for done, (a, b) in enumerate(questioned):
             announce(f"Testing links given {size} of the variables", done / len(questioned))
             tried = set()
             for given in _likeliest_first(graph, a, b, size, separating):
                 tried.add(given)
-                if holds := answer(model, (a,), (b,), given):
+                if holds := separates(a, b, given):
                     found[a, b], stopped[a, b] = (frozenset(given),), (graph, size, tried)
                     separating.update((end, v) for end in (a, b) for v in given)
                     links.remove((a, b))
@@ -99,7 +119,7 @@ def find_adjacencies(
             found[a, b] = tuple(
                 frozenset(z)
                 for z in neighbour_sets(before, a, b, size)
-                if frozenset(z) in found[a, b] or (z not in tried and answer(model, (a,), (b,), z))
+                if frozenset(z) in found[a, b] or (z not in tried and separates(a, b, z))
             )
     return Adjacencies(graph, found, tuple(sorted(unanswered & links)))
 

@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import accumulate, combinations
 from math import comb
 
-from graphoid.core.errors import InputError, LimitError
+from graphoid.core._runtime.progress import announce
+from graphoid.core.errors import InputError
 from graphoid.core.model import DependencyModel, answer
 from graphoid.core.names import listed
 from graphoid.core.notes import Note
-from graphoid.discovery.adjacencies import MOST_QUESTIONS, Adjacencies, find_adjacencies
+from graphoid.discovery.adjacencies import (
+    Adjacencies,
+    find_adjacencies,
+    most_questions,
+    too_many_questions,
+)
 from graphoid.discovery.markov import markov_network
 from graphoid.graphs.ancestral import pag_of
 from graphoid.graphs.dag import Pattern
@@ -25,6 +31,8 @@ from graphoid.graphs.pag_rules import (
 )
 from graphoid.graphs.walks import reachable
 from graphoid.logic.axioms import is_guaranteed
+
+_PARTIAL = 50  # a search that cannot try every set gets this many times fewer questions
 
 
 @dataclass(frozen=True)
@@ -44,11 +52,11 @@ def fci(model: DependencyModel, depth: int | None = None) -> FciResult:
     """
     network = markov_network(model) if is_guaranteed(model, "graphoid") else None
     adjacencies = find_adjacencies(model, network, depth, triangles_only=network is not None)
-    adjacencies = _separate_by_distant_sets(model, adjacencies, network, depth)
+    adjacencies, notes = _separate_by_distant_sets(model, adjacencies, network, depth)
     marks = _with_colliders(adjacencies)
     complete(marks, _colliders_by(adjacencies))
     graph = pag_of(_member(marks))
-    return FciResult(graph, tuple(_conflicts(graph, adjacencies)), adjacencies)
+    return FciResult(graph, (*_conflicts(graph, adjacencies), *notes), adjacencies)
 
 
 def _colliders_by(adjacencies: Adjacencies) -> IsCollider:
@@ -79,8 +87,11 @@ def _possible_d_sep(marks: Marks, a: str, network: Graph | None) -> set[str]:
 
 def _separate_by_distant_sets(
     model: DependencyModel, adjacencies: Adjacencies, network: Graph | None, depth: int | None
-) -> Adjacencies:
-    """With hidden causes, every separator of a pair may need a node that is adjacent to neither."""
+) -> tuple[Adjacencies, list[Note]]:
+    """With hidden causes, every separator of a pair may need a node that is adjacent to neither.
+
+    If the sets are too many, try the small ones (Spirtes, 2001), and say so in a note.
+    """
     marks, found = _with_colliders(adjacencies), dict(adjacencies.found)
     pools = {a: _possible_d_sep(marks, a, network) for a in marks}
     sides = {}
@@ -89,20 +100,26 @@ def _separate_by_distant_sets(
         sides[a, b] = [sorted(pools[end] - {a, b}) for end in ends]
     widths = [len(pool) for pair in sides.values() for pool in pair]
     largest = min(max(widths, default=0), len(marks) if depth is None else depth)
-    questions = 0
-    for size in range(1, largest + 1):
-        if (questions := questions + sum(comb(w, size) for w in widths)) > MOST_QUESTIONS:
-            raise LimitError(
-                f"Trying every set that could separate a link would take over {MOST_QUESTIONS:,} "
-                f"questions, which is the limit. Pass depth={size - 1} to stop before that."
-            )
-    for (a, b), pair in sides.items():
+    totals = list(accumulate(sum(comb(w, k) for w in widths) for k in range(1, largest + 1)))
+    most, notes = most_questions(model), []
+    if totals and totals[-1] > most:
+        if depth is not None:
+            raise too_many_questions(most, 1 + sum(total <= most for total in totals))
+        largest = sum(total <= most / _PARTIAL for total in totals)
+        text = (
+            "There are too many sets to try them all. Of those that reach beyond a link's "
+            f"neighbours, none larger than {largest} was tried, so a link that only a larger one "
+            "removes may remain. Pass a larger depth to try more."
+        )
+        notes.append(Note("depth", text))
+    for done, ((a, b), pair) in enumerate(sides.items()):
+        announce("Testing links given distant variables", done / len(sides))
         sets = (z for k in range(1, largest + 1) for pool in pair for z in combinations(pool, k))
         if separator := next((z for z in sets if answer(model, (a,), (b,), z)), None):
             found[a, b] = (frozenset(separator),)
     links = [link for link in sides if link not in found]
     unanswered = tuple(link for link in adjacencies.unanswered if link not in found)
-    return Adjacencies(UndirectedGraph(links, adjacencies.graph.nodes), found, unanswered)
+    return Adjacencies(UndirectedGraph(links, adjacencies.graph.nodes), found, unanswered), notes
 
 
 def _member(marks: Marks) -> Admg:

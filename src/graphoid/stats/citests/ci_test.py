@@ -7,6 +7,7 @@ from operator import itemgetter
 
 import numpy as np
 
+from graphoid.core._runtime.kernels import Floats
 from graphoid.stats.citests.count_tests import g_tests
 from graphoid.stats.citests.deviances import FEWEST_ROWS, g_squared
 from graphoid.stats.citests.forms import Form
@@ -38,6 +39,7 @@ class CITest:
     statistics: Statistics
     stride: int = 1
     _regressions: dict[object, Regression] = field(default_factory=dict, init=False)
+    _splines: dict[tuple[int, int], Floats] = field(default_factory=dict, init=False)
 
     def is_categorical(self, variables: Sequence[int]) -> bool:
         """Whether a contingency table answers for these variables, and so for every form."""
@@ -133,7 +135,8 @@ class CITest:
         if len(kept) * len(seen) > _KEPT_ROWS:
             kept.clear()
         rows = seen if holed else slice(None, None, self.stride)
-        found = Regression(dataset, rows, given, not normal or len(seen) >= _FLEXIBLE_ROWS)
+        flexible = not normal or len(seen) >= _FLEXIBLE_ROWS
+        found = Regression(dataset, rows, given, flexible, {} if holed else self._splines)
         kept[key] = found
         return found
 

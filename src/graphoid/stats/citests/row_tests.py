@@ -28,6 +28,7 @@ from graphoid.stats.sufficient.terms import (
 _MOST_CONTROLS = 90  # optional columns in the regression on the given variables
 _MOST_PRODUCTS = 150  # beyond this many degrees of freedom a sandwich variance is too noisy
 _MOST_KEPT = 16  # residuals of one regression
+_SPLINE_CELLS = 4_000_000  # kept for other regressions, which is 32 MB
 _NOTHING = 1e-8  # of a variable's variance: less is left only by rounding
 _ALL = 1 - 1e-15  # a share of variance whose deviance is still finite
 
@@ -64,10 +65,16 @@ class Regression:
     """On a constant and the given variables, and if ``flexible`` on their curves and products.
 
     ``rows`` picks rows of the dataset that show every variable in question. Many tests share one.
+    ``splines`` keeps the curves for other regressions on the same rows.
     """
 
     def __init__(
-        self, dataset: Dataset, rows: slice | Ints, given: Sequence[int], flexible: bool
+        self,
+        dataset: Dataset,
+        rows: slice | Ints,
+        given: Sequence[int],
+        flexible: bool,
+        splines: dict[tuple[int, int], Floats],
     ) -> None:
         self.dataset, self._rows = dataset, rows
         self.count = count = len(dataset.values[0][rows])
@@ -76,9 +83,16 @@ class Regression:
         blocks = [np.ones((1, count)), *own]
         if flexible:
             room = min(_MOST_CONTROLS, count // 10)
-            curved = [block[0] for v, block in zip(given, own, strict=True) if v < dataset.amounts]
+            curved = [
+                (v, block[0]) for v, block in zip(given, own, strict=True) if v < dataset.amounts
+            ]
             if curved and (each := min(8, 2 * room // (3 * len(curved)))):
-                blocks += [spline(row, spline_knots(row, each - 1)) for row in curved]
+                for v, row in curved:
+                    if (curves := splines.get((v, each))) is None:
+                        curves = spline(row, spline_knots(row, each - 1))
+                        if len(splines) * curves.size < _SPLINE_CELLS:
+                            splines[v, each] = curves
+                    blocks.append(curves)
                 room -= each * len(curved)
             for one, other in combinations(own, 2):
                 if (room := room - len(block := products(one, other))) < 0:
