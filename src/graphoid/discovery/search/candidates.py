@@ -3,6 +3,7 @@
 import numpy as np
 
 from graphoid.core._runtime.kernels import Flags, Ints, inner, scalar_kernel
+from graphoid.core._runtime.threads import thread_map
 from graphoid.discovery.search.ordering import (
     Fitter,
     Ordering,
@@ -11,11 +12,16 @@ from graphoid.discovery.search.ordering import (
     is_apart,
     store,
 )
+from graphoid.stats.citests.deviances import are_dull
 from graphoid.stats.scores.dispatch import Summary, addition_costs
+from graphoid.stats.scores.score import Score
 from graphoid.stats.scores.workspace import Workspace
+from graphoid.stats.sufficient.screening import NONE_APART
 
 _HUB = 12  # children, from which one of them is likely to mimic their parent
 _MOST_PAIRED = 30  # parents of a family, and hubs, whose every pair is a candidate
+_NEARLY = 0.8  # of the χ² that makes a near miss, since a quick look is not the score
+_TOGETHER = 100  # children in one thread's task
 _UNRELATED, _SELF, _CHILD, _DESCENDANT = range(4)
 
 
@@ -83,6 +89,26 @@ def find_near_misses(
             out[variable, slot] = others[best] if best >= 0 else -1
             if best >= 0:
                 changes[best] = np.inf
+
+
+def dull_pairs(score: Score, state: Ordering, children: Ints) -> Flags:
+    """For each child among categories, the others that clearly add too little to its parents.
+
+    It is empty unless the table is wide, where trying each of them would take most of the time.
+    """
+    statistics = score.statistics
+    if not len(score.apart) or statistics.dataset.amounts:
+        return NONE_APART
+    dull, everyone = np.zeros_like(score.apart), np.arange(score.size)
+    floor = (score.penalty.table_edge - score.penalty.edge / 2) * _NEARLY
+
+    def mark(some: Ints) -> None:
+        for child in some.tolist():
+            parents = state.parents[child, : state.degree[child]].tolist()
+            dull[child] = are_dull(statistics, child, parents, everyone, floor)
+
+    thread_map(mark, np.array_split(children, 1 + len(children) // _TOGETHER))
+    return dull
 
 
 def _couples(state: Ordering) -> tuple[Ints, Ints, Ints]:

@@ -15,6 +15,7 @@ from graphoid.core._runtime.kernels import Flags, Ints
 from graphoid.core._runtime.progress import announce
 from graphoid.core._runtime.threads import thread_map
 from graphoid.discovery.search.candidates import (
+    dull_pairs,
     find_boundaries,
     find_near_misses,
     hub_pairs,
@@ -179,9 +180,7 @@ class OrderSearch:
         """A parent that the screen overlooks comes back as a near miss, for those see all pairs."""
         self._sweep(refit_all, state, children, self._everyone, apart=self.score.apart)
 
-    def _near_misses(
-        self, state: Ordering, variables: Ints, misses: Ints, apart: Flags = NONE_APART
-    ) -> Ints:
+    def _near_misses(self, state: Ordering, variables: Ints, misses: Ints, apart: Flags) -> Ints:
         """Write the variables' rows of ``misses`` anew, and give all its pairs."""
         order = np.argsort(state.place)
 
@@ -216,7 +215,8 @@ class OrderSearch:
         return self._lists(state, self._everyone)
 
     def _lists(self, state: Ordering, changed: Ints, *more: Ints) -> tuple[Ints, Ints]:
-        pairs = [moral_pairs(state), self._near_misses(state, changed, self._misses), *more]
+        dull = dull_pairs(self.score, state, changed)
+        pairs = [moral_pairs(state), self._near_misses(state, changed, self._misses, dull), *more]
         pairs += [self.score.triples[:, :2].T, np.array(np.nonzero(self.rules & LINKED))]
         return symmetric_lists(self.size, *np.hstack(pairs))
 

@@ -78,7 +78,7 @@ def deviances(
         if statistics.counts.rows and min((child, *given)) >= amounts:
             at = np.flatnonzero(others >= amounts)
             if floor and len(at) > _MANY_OTHERS:
-                dull = _are_dull(statistics, child, given, others[at], floor)
+                dull = are_dull(statistics, child, given, others[at], floor)
                 where = slice(start, start + len(at)) if len(at) == len(others) else start + at
                 found[:, where], at = [[0.0], [1.0], [statistics.counts.rows]], at[~dull]
             if not len(at):
@@ -95,7 +95,7 @@ def deviances(
     return Deviances(*found)
 
 
-def _are_dull(
+def are_dull(
     statistics: Statistics, child: int, given: Sequence[int], others: Ints, floor: float
 ) -> Flags:
     """Which G² a quick look shows to be testable, and less significant than the floor."""
