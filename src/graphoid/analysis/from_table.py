@@ -18,6 +18,7 @@ from graphoid.core._runtime.kernels import sized
 from graphoid.core._runtime.threads import single_threaded_blas
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
+from graphoid.core.notes import originals_of
 from graphoid.results.evidence import Evidence, signed
 from graphoid.stats.preparation import refuse_design, statistics_of
 from graphoid.stats.preprocess.treatment import sign_notes, treatment_notes
@@ -68,8 +69,7 @@ def learn_from_table(
     with sized_for(table):
         statistics = statistics_of(table, needed=set(demanded), known=knowledge, executor=executor)
         dataset = statistics.dataset
-        originals = {n.names[1]: n.names[0] for n in dataset.notes if n.code == "copy"}
-        known, study = knowledge.transferred(originals), None
+        known, study = knowledge.transferred(originals_of(dataset.notes)), None
         if options.lags or options.targets or (isinstance(table, Table) and table.design):
             from graphoid.analysis.designs.pipeline import find_in_study
             from graphoid.stats.designs.study import study_for

@@ -9,9 +9,9 @@ from graphoid.analysis.answers import Answers
 from graphoid.analysis.interview import Expert, interview_for_directions
 from graphoid.analysis.result import Result
 from graphoid.core.knowledge import Knowledge
-from graphoid.core.lags import unlagged
 from graphoid.core.lines import Exogenous, Tiers
 from graphoid.core.notes import sources_of
+from graphoid.results.context import past_of
 
 _UNCAUSED, _ORDER = "what nothing can cause", "what came before what"
 _FIXED = re.compile(
@@ -39,10 +39,8 @@ def interview_about_table(
 
 def _ask_broadly(expert: TableExpert, answers: Answers, result: Result) -> None:
     """Ask each of the two questions unless a line of its kind is known, or it was passed."""
-    aside = sources_of(result.notes)
+    aside = {*sources_of(result.notes), *past_of(result)}  # the past is first in any case
     names = [name for name in result.graph.nodes if name not in aside]
-    if result.settings.get("time"):  # the past is first in any case
-        names = [name for name in names if not unlagged(name)[1]]
 
     def is_open(topic: str, kind: type) -> bool:
         said = any(isinstance(line.content, kind) for line in answers.said)

@@ -33,3 +33,8 @@ def sources_of(notes: Iterable[Note]) -> dict[str, tuple[str, ...]]:
 def source_links(notes: Iterable[Note]) -> list[tuple[str, str]]:
     """The same as pairs, each from a source to its copy or sum."""
     return [(a, name) for name, sources in sources_of(notes).items() for a in sources]
+
+
+def originals_of(notes: Iterable[Note]) -> dict[str, str]:
+    """Each copy that was set aside, with the column that kept its edges."""
+    return {note.names[1]: note.names[0] for note in notes if note.code == "copy"}

@@ -71,8 +71,8 @@ class Examination:
             rows = RowScreen(statistics, {v: len(graph.adjacent(dataset.names[v])) for v in inside})
         self._corrections = _corrections(claims, rows)
         self.leads, self.bends = _screen(statistics, claims, rows, self._corrections)
-        self._tested, outside = _pairs(claims, dataset.size), len(graph.variables) - present.sum()
-        self._untested = claimed - self._tested + comb(outside, 2) + int(outside * present.sum())
+        self._testable, outside = _pairs(claims, dataset.size), len(graph.variables) - present.sum()
+        self._untested = claimed - self._testable + comb(outside, 2) + int(outside * present.sum())
         self._level = LEVEL / self._corrections["linear"]
         ripple = chdtri(1, self._level) * (dispersion - 1) / dataset.independent_rows
         self._tolerance = max(NEGLIGIBLE, float(np.sqrt(ripple)))
@@ -103,10 +103,10 @@ class Examination:
             if cut := len(violations) >= MOST_VIOLATIONS:
                 break
         return Fit(
-            holds=not any(each.serious for each in violations.values()) if self._tested else None,
-            p_value=smallest if self._tested else None,
+            holds=not any(each.serious for each in violations.values()) if self._testable else None,
+            p_value=smallest if self._testable else None,
             violations=largest_first(violations.values()),
-            tested=self._tested,
+            tested=self._testable,
             untested=self._untested,
             notes=(MORE_VIOLATIONS,) if cut else (),
         )

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 from graphoid.core.errors import InputError
 from graphoid.core.knowledge import Knowledge
 from graphoid.core.names import listed, quote
-from graphoid.core.notes import Note
+from graphoid.core.notes import Note, originals_of
 from graphoid.graphs import identification
 from graphoid.graphs.adjustment import Adjustment
 from graphoid.graphs.cuts import NameSet
@@ -96,7 +96,7 @@ def roles_in(sure: FirmGraph, notes: Iterable[Note], known: Knowledge, x: str, y
 
     Adjusting for a copy of the treatment, the outcome or a mediator would hide the effect.
     """
-    first = {note.names[1]: note.names[0] for note in notes if note.code == "copy"}
+    first = originals_of(notes)
     asked = {first.get(name, name): name for name in (x, y)}
     kept = {name: asked.get(first.get(name, name), first.get(name, name)) for name in sure.nodes}
     kept = {name: other for name, other in kept.items() if name not in (other, x, y)}

@@ -99,7 +99,7 @@ def dull_pairs(score: Score, state: Ordering, children: Ints) -> Flags:
     statistics = score.statistics
     if not len(score.apart) or statistics.dataset.amounts:
         return NONE_APART
-    dull, everyone = np.zeros_like(score.apart), np.arange(score.size)
+    dull, everyone = np.zeros(score.apart.shape, bool), np.arange(score.size)
     floor = (score.penalty.table_edge - score.penalty.edge / 2) * _NEARLY
 
     def mark(some: Ints) -> None:

@@ -53,8 +53,7 @@ _CROWDED_TURNS = 12  # for a variable with many linked parents, which are often 
 # Amounts of work, in the workspaces' unit of about a nanosecond.
 _WORTH_A_THREAD = 4e5
 _PATIENCE = 1.5e6  # spent in vain before stopping
-# and beside it, a share of all that was spent usefully: more where costs are rugged than for lines
-_PERSISTENCE = {True: 0.7, False: 1.2}
+_SMOOTH, _RUGGED = 0.7, 1.2  # beside it, shares of the useful work: for lines, and for other costs
 _SLICE = 2e8  # between two chances to interrupt
 _DESCENT = 2e10  # in one walker's descent
 _BUDGET = 1.2e9  # in all, unless the first descent alone takes over a quarter of it
@@ -121,6 +120,7 @@ class OrderSearch:
         stale, useful = int(state.cost.sum() > swept.sum() - self.tolerance), self._work - first
         # In a very wide graph every round gains a little somewhere, by fitting noise.
         trickle = self._workspaces[0].penalty.edge * max(0, self.size - _VERY_WIDE) / _TRICKLE
+        persistence = _SMOOTH if self.score.is_linear else _RUGGED
         budget = effort * max(_BUDGET, 4 * useful)
         while (spent := self._work - first) < budget:
             announce("Searching for the best graph")
@@ -131,7 +131,7 @@ class OrderSearch:
             before, passes = state.cost.sum(), [True] if stale else [False, True]
             state = self._round(state, lists, rng, passes, (budget - spent) / _WALKERS)
             stale, in_vain = stale + 1, self._work - first - useful
-            patience = effort * (_PATIENCE + _PERSISTENCE[self.score.is_linear] * useful)
+            patience = effort * (_PATIENCE + persistence * useful)
             if state.cost.sum() < before - self.tolerance - trickle:
                 stale, useful = 0, useful + in_vain
             elif stale >= _STALE_ROUNDS or in_vain > patience:
