@@ -17,11 +17,18 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite.binding import parse_assembly
-from numba.core import serialize
+from llvmlite.binding import (
+    Linkage,
+    create_pass_builder,
+    create_pipeline_tuning_options,
+    parse_assembly,
+)
+from numba.core import ir, serialize
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
+from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.runtime import rtsys
+from numba.core.typed_passes import NopythonRewrites
 from numba.extending import intrinsic, overload, typeof_impl
 
 from graphoid.core._runtime import code_cache
@@ -110,10 +117,68 @@ class _Part(JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class _PartCompiler(Compiler):  # type: ignore[misc]
+class _Whole(JITCodeLibrary):  # type: ignore[misc]
+    """The code of a kernel. Its parts are private, so their unused arguments are never passed."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self.codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        options = create_pipeline_tuning_options(speed_level=3)
+        # Most of our loops are short, so unrolled ones are slower to compile and to run.
+        options.loop_vectorization, options.loop_unrolling = True, False
+        options.loop_interleaving = False
+        builder = create_pass_builder(self.codegen._tm, options)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
+        passes.run(self._final_module, builder)
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
+    """No computed index counts from the end. Allowing for that would stop most vectorisation."""
+
+    _name = "graphoid_unsigned_indices"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        for step, signature in list(state.calltypes.items()):
+            indexes = isinstance(step, ir.SetItem) or getattr(step, "op", "") == "getitem"
+            if indexes and isinstance(signature.args[0], numba.types.Array):
+                array, index, *value = signature.args
+                del state.calltypes[step]
+                state.calltypes[step] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, numba.types.BaseTuple):
+        return numba.types.BaseTuple.from_types([_unsigned(part) for part in index])
+    return numba.types.uintp if isinstance(index, numba.types.Integer) else index
+
+
+class _KernelCompiler(Compiler):  # type: ignore[misc]
+    library = _Whole
+
     def compile_extra(self, function: Any) -> Any:
-        self.state.library = _Part(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
         return super().compile_extra(function)
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.add_pass_after(_UnsignedIndices, NopythonRewrites)
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _PartCompiler(_KernelCompiler):
+    library = _Part
 
 
 class _Cache:
@@ -169,7 +234,8 @@ def _spelled(kind: Any) -> Any:
 
 @cache
 def _dispatcher(routine: Routine) -> Any:
-    dispatcher = numba.njit(**_OPTIONS[routine.role])(relinked(routine.function, _counterpart))
+    function = relinked(routine.function, _counterpart)
+    dispatcher = numba.njit(**_OPTIONS[routine.role], pipeline_class=_KernelCompiler)(function)
     dispatcher._cache = _Cache(routine)
     return dispatcher
 
