@@ -249,7 +249,12 @@ def _linked(routine: Routine) -> Any:
         return _chooser(routine)
     function = relinked(routine.function, _counterpart)
     options = _OPTIONS[routine.role] | {"no_cpython_wrapper": True}
-    return numba.njit(**options, pipeline_class=_PartCompiler)(function)
+    dispatcher = numba.njit(**options, pipeline_class=_PartCompiler)(function)
+    template = dispatcher.get_call_template  # which would build it anew for each literal argument
+    dispatcher.get_call_template = lambda kinds, named: template(
+        tuple(map(numba.types.unliteral, kinds)), named
+    )
+    return dispatcher
 
 
 def _counterpart(value: Any) -> Any:

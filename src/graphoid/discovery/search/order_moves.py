@@ -4,10 +4,6 @@ A variable moves only across its *candidates*, the few variables that could be i
 children, so a move costs the same in a graph of any size.
 """
 
-from typing import cast
-
-import numpy as np
-
 from graphoid.core._runtime.kernels import Ints, inner, scalar_kernel
 from graphoid.discovery.search.ordering import (
     FORBIDDEN,
@@ -35,8 +31,7 @@ from graphoid.stats.scores.dispatch import Summary, addition_costs
 from graphoid.stats.scores.workspace import Workspace
 
 _HOPELESS = 3  # a slide stops once it has lost the penalty of this many edges
-# No literals, for each of which the compiler would build a function anew.
-_TRIAL, _FINAL = cast(bool, np.False_), cast(bool, np.True_)
+_TRIAL, _FINAL = False, True
 _OVERRUN = 1e8  # the work by which one repair may pass the budget
 
 

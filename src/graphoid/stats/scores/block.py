@@ -39,41 +39,62 @@ def is_straight(summary: Mixed, child: int, parents: Ints) -> bool:
 
 @inner
 def _eliminate(matrix: Floats, width: int, first: int, last: int) -> float:
-    """Regress the later columns on ``first:last``, in the upper triangle. Return their log det."""
-    log_det = 0.0
-    for i in range(first, last):
-        pivot = matrix[i * width + i]
-        log_det += log(max(pivot, _PIVOT))
-        if pivot > _PIVOT:
-            for j in range(i + 1, width):
-                weight = matrix[i * width + j] / pivot
-                source = matrix[i * width + j : (i + 1) * width]
-                target = matrix[j * width + j : (j + 1) * width]
-                for m in range(len(target)):
-                    target[m] -= weight * source[m]
+    """Regress all other columns on ``first:last``, which become zero. Return their log det.
+
+    Only the upper triangle is kept. One more row after it is used up.
+    """
+    log_det, pivots = 0.0, matrix[width * width : width * (width + 1)]
+    for p in range(first, last):
+        for i in range(width):
+            at = i * width + p if i < p else p * width + i
+            pivots[i], matrix[at] = matrix[at], 0.0
+        variance, pivots[p] = pivots[p], 0.0
+        log_det += log(max(variance, _PIVOT))
+        for i in range(width if variance > _PIVOT else 0):
+            if pivots[i]:
+                weight, row = pivots[i] / variance, i * width
+                for j in range(i, width):
+                    matrix[row + j] -= weight * pivots[j]
     return log_det
 
 
 @inner
-def _deviance(summary: Mixed, workspace: MixedWorkspace, child: int, terms: Ints) -> float:
-    """The child's deviance given the terms that are not struck out by a negative number."""
-    blocks, columns, width = summary.blocks, workspace.columns, 0
-    gram, rows = summary.moments.gram, summary.moments.rows
-    for i in range(len(terms) + 1):
-        term = terms[i] if i < len(terms) else child
-        if term >= 0:
-            if width + blocks[term + 1] - blocks[term] > min(MOST_COLUMNS, rows):
-                return REFUSED
-            for column in range(blocks[term], blocks[term + 1]):
-                columns[width] = column
-                width += 1
+def _log_det_given(matrix: Floats, width: int, own: int, first: int, last: int) -> float:
+    """That of the last ``own`` columns, given ``first:last``. The matrix is left as it is."""
+    given, size, copy = last - first, last - first + own, matrix[width * width :]
+    for i in range(size):
+        row = (first + i if i < given else width - size + i) * width
+        for j in range(i, size):
+            copy[i * size + j] = matrix[row + (first + j if j < given else width - size + j)]
+    _eliminate(copy, size, 0, given)
+    return _eliminate(copy, size, given, size)
+
+
+@inner
+def _gather(summary: Mixed, workspace: MixedWorkspace, child: int, count: int) -> tuple[int, int]:
+    """Copy the correlations of as many terms as fit, and then the child's.
+
+    Return the number of those terms, whose columns begin at ``starts``, and the number of columns.
+    """
+    blocks, columns, starts = summary.blocks, workspace.columns, workspace.starts
+    own, width, taken = blocks[child + 1] - blocks[child], 0, 0
+    room, starts[0] = min(MOST_COLUMNS, summary.moments.rows) - own, 0
+    for term in workspace.terms[:count]:
+        if width + blocks[term + 1] - blocks[term] > room:
+            break
+        for column in range(blocks[term], blocks[term + 1]):
+            columns[width] = column
+            width += 1
+        taken += 1
+        starts[taken] = width
+    for column in range(blocks[child], blocks[child + 1]):
+        columns[width] = column
+        width += 1
     for i in range(width):
+        row = summary.moments.gram[columns[i], :]
         for j in range(i, width):
-            workspace.matrix[i * width + j] = gram[columns[i], columns[j]]
-    workspace.work[0] += 60 + 3 * width**2 + width**3 / 30
-    predictors = width - (blocks[child + 1] - blocks[child])
-    _eliminate(workspace.matrix, width, 0, predictors)
-    return rows * _eliminate(workspace.matrix, width, predictors, width)
+            workspace.matrix[i * width + j] = row[columns[j]]
+    return taken, width
 
 
 @inner
@@ -124,26 +145,57 @@ def _list_terms(summary: Mixed, child: int, parents: Ints, terms: Ints) -> int:
 
 
 @inner
+def _most_promising(gains: Floats) -> int:
+    """The first position of the largest gain, or -1 if all are negative."""
+    best = -1
+    for i in range(len(gains)):
+        if gains[i] >= 0 and (best < 0 or gains[i] > gains[best]):
+            best = i
+    return best
+
+
+@inner
 def gaussian_cost(summary: Mixed, workspace: MixedWorkspace, child: int, parents: Ints) -> float:
-    """The cost of one family, with the optional terms chosen greedily."""
+    """The cost of one family. Optional terms enter by forward selection, the best first.
+
+    A term is tried again only while its last gain is the largest (Minoux, 1978).
+    """
     if is_straight(summary, child, parents):
         return linear_cost(summary.moments, workspace, child, parents)  # type: ignore[arg-type]
     k, terms, edge = len(parents), workspace.terms, workspace.penalty.edge
-    count = _list_terms(summary, child, parents, terms)
+    count, width = _gather(summary, workspace, child, _list_terms(summary, child, parents, terms))
+    if count < k:
+        return REFUSED * k
     factor, penalty = scarcity_factor(summary.moments, child, parents, NOBODY), 0.0
     for i in range(k):
-        own = factor * parent_inflation(summary.moments, child, terms[i])
-        penalty += own * (edge + _parameters(summary, workspace, child, terms[i]))
+        dearth = factor * parent_inflation(summary.moments, child, terms[i])
+        penalty += dearth * (edge + _parameters(summary, workspace, child, terms[i]))
         penalty += edge * crowding(summary.moments.rows, i + 1)
-    deviance = _deviance(summary, workspace, child, terms[:count])
-    for i in range(k, count):
-        term, terms[i] = terms[i], -1
-        without = _deviance(summary, workspace, child, terms[:count])
-        term_penalty = factor * (edge + _parameters(summary, workspace, child, term))
-        term_penalty *= _term_inflation(summary, child, term)
-        if without <= deviance + term_penalty:
-            deviance = without
-        else:
-            terms[i] = term
-            penalty += term_penalty
-    return deviance + penalty if deviance < REFUSED else REFUSED * k
+    matrix, starts, gains = workspace.matrix, workspace.starts, workspace.gains[: count - k]
+    rows, own, used = summary.moments.rows, width - starts[count], starts[k]
+    _eliminate(matrix, width, 0, used)
+    deviance = rows * _log_det_given(matrix, width, own, 0, 0)
+    for i in range(len(gains)):
+        gains[i] = REFUSED
+    best = _most_promising(gains)
+    while best >= 0:
+        term, first, last = terms[k + best], starts[k + best], starts[k + best + 1]
+        price = factor * (edge + _parameters(summary, workspace, child, term))
+        price *= _term_inflation(summary, child, term)
+        with_term = rows * _log_det_given(matrix, width, own, first, last)
+        workspace.work[0] += _work(last - first + own, last - first + own)
+        gains[best] = deviance - with_term - price
+        if _most_promising(gains) == best:
+            _eliminate(matrix, width, first, last)
+            deviance, penalty, used = with_term, penalty + price, used + last - first
+            terms[k + best] = -1
+            for i in range(len(gains)):  # one that did not pay may do so now
+                gains[i] = -1.0 if terms[k + i] < 0 else max(gains[i], 0.0)
+        best = _most_promising(gains)
+    workspace.work[0] += _work(width, used + own)
+    return deviance + penalty
+
+
+@inner
+def _work(width: int, pivots: int) -> float:
+    return 60 + width * (width + pivots * (2 + width / 20))

@@ -5,16 +5,13 @@ the variance 1 - w·w, and its deviance is n log(1 - w·w).
 """
 
 from math import log, sqrt
-from typing import cast
-
-import numpy as np
 
 from graphoid.core._runtime.kernels import Floats, Ints, inner
 from graphoid.stats.scores.workspace import BATCH, Workspace
 from graphoid.stats.sufficient.summary import Moments
 
 FLOOR = 1e-10  # a variance below this is rounding error
-NOBODY = cast(int, np.int64(-1))  # no literal, for which the compiler would build functions anew
+NOBODY = -1
 _SPARE_ROWS = 7.0  # with no more rows than this beyond its parents, a child can show no other
 _SMALL = 0.004  # below this, four terms of the logarithm's series are exact enough
 

@@ -59,6 +59,8 @@ class MixedWorkspace(NamedTuple):
     keys: Ints
     memo: Floats
     terms: Ints
+    starts: Ints
+    gains: Floats
     columns: Ints
     categories: Ints
     table: Ints
@@ -69,13 +71,12 @@ def new_workspace(summary: object, penalty: Penalty, memo_bits: int = 12) -> Wor
     """Make the scratch space for scoring ``summary``."""
     moments = summary.moments if isinstance(summary, Mixed) else summary
     width = min(len(moments.gram), MOST_COLUMNS) + 2 if isinstance(moments, Moments) else 0
-    shared = penalty, private_zeros((1,), float), np.empty(width * (width + BATCH))
+    shared = penalty, private_zeros((1,), float), np.empty(width * (2 * width + BATCH))
     if not isinstance(summary, Mixed):
         return Workspace(*shared)
-    terms, columns, categories = np.empty((3, 3 * MOST_COLUMNS), np.int64)
+    terms, starts, columns, categories = np.empty((4, 3 * MOST_COLUMNS), np.int64)
     memo, table = np.zeros(2 << memo_bits), np.empty(MOST_CELLS, np.int32)
     keys = np.random.default_rng(0).integers(LARGEST_KEY, size=2 * summary.size)
     tally = new_tally(summary.counts)
-    return cast(
-        Workspace, MixedWorkspace(*shared, keys, memo, terms, columns, categories, table, tally)
-    )
+    lists = terms, starts, np.empty(MOST_COLUMNS), columns, categories
+    return cast(Workspace, MixedWorkspace(*shared, keys, memo, *lists, table, tally))
