@@ -4,6 +4,7 @@ Every claim is screened, and the leading suspects are tested on the rows. Bonfer
 over all the claims and forms keeps the chance of contradicting a true graph under ``LEVEL``.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -41,7 +42,7 @@ _BLOCK, _WAVE = 128, 1024  # claims screened together, and between two reports o
 _TESTED_ROWS, _FEWEST_TESTS, _MOST_TESTS = 2_000_000, 60, 1000  # bound the careful tests' time
 _NEAR, _MOST_NEGLIGIBLE = 0.7, 10  # of leads far under the tolerance, a few are enough to show
 _EFFECTIVE, _FEWEST_ROWS = 6, 2000  # times the effective rows: enough to confirm what is serious
-_BATCH, _WORTH_THREADS = 24, 30_000  # leads tested at once, and the rows in all that repay threads
+_WORTH_THREADS = 4000  # rows, from which a test spends most of its time outside Python
 _BARREN = 72  # after so many leads in a row come to nothing, the smaller ones will too
 _LARGER = 1.1  # a curve or a product is reported in place of a line only if it is this much larger
 
@@ -70,7 +71,9 @@ class Examination:
             inside = np.flatnonzero(present).tolist()
             rows = RowScreen(statistics, {v: len(graph.adjacent(dataset.names[v])) for v in inside})
         self._corrections = _corrections(claims, rows)
-        self.leads, self.bends = _screen(statistics, claims, rows, self._corrections)
+        enough = max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.independent_rows / dispersion))
+        self._test = CITest(statistics, max(1, dataset.values.shape[1] // enough))
+        self.leads, self.bends = _screen(self._test, claims, rows, self._corrections)
         self._testable, outside = _pairs(claims, dataset.size), len(graph.variables) - present.sum()
         self._untested = claimed - self._testable + comb(outside, 2) + int(outside * present.sum())
         self._level = LEVEL / self._corrections["linear"]
@@ -80,8 +83,6 @@ class Examination:
             large = [lead for lead in self.leads if lead.effect >= _NEAR * self._tolerance]
             small = [lead for lead in self.leads if lead.effect < _NEAR * self._tolerance]
             self.leads = large + small[:_MOST_NEGLIGIBLE]
-        enough = max(_FEWEST_ROWS, int(_EFFECTIVE * dataset.independent_rows / dispersion))
-        self._test = CITest(statistics, max(1, dataset.values.shape[1] // enough))
 
     def tested(self, leads: Sequence[Lead]) -> Iterator[tuple[Lead, Outcome, Form]]:
         """Each lead's careful test in turn, with its p-value corrected for all the claims."""
@@ -145,7 +146,7 @@ def _corrections(claims: Sequence[Claim], rows: RowScreen | None) -> dict[Form, 
 
 
 def _screen(
-    statistics: Statistics,
+    test: CITest,
     claims: Sequence[Claim],
     rows: RowScreen | None,
     corrections: dict[Form, float],
@@ -160,7 +161,7 @@ def _screen(
     def block(some: Sequence[Claim]) -> tuple[list[Lead], list[Lead], list[Floats]]:
         """Its leads and bends, and the residuals of its claims that are in the pool."""
         masks = np.array([claim.others for claim in some])
-        leads = summary_leads(statistics, some, masks, floors["linear"])
+        leads = summary_leads(test.statistics, some, masks, floors["linear"])
         for claim, mask in zip(some, masks, strict=True):
             claim.others[:] = mask
         pooled = sum(claim.child in pool for claim in some)
@@ -169,6 +170,11 @@ def _screen(
         residuals = rows.residuals(some)
         curves, bends = rows.curved_leads(some, masks, residuals, floors["curved"])
         return leads + curves, bends, list(residuals[:pooled])
+
+    def stands(lead: Lead) -> bool:
+        """Unlike the statistics, the screen of rows takes them for independent."""
+        by = test.discount([lead.child], lead.others, lead.rows).deviance
+        return lead.form == "linear" or lead.size > by * floors[lead.form]
 
     claims = sorted(claims, key=lambda claim: claim.child not in pool)
     step, leads, bends = min(_BLOCK, max(16, -(-len(claims) // 2))), list[Lead](), list[Lead]()
@@ -180,7 +186,7 @@ def _screen(
         if rows and (residuals := [row for *_, some in found for row in some]):
             pooled = wave[: len(residuals)]
             found.append((*rows.interaction_leads(pooled, residuals, floors["interaction"]), []))
-        leads += (lead for some, _, _ in found for lead in some)
+        leads += (lead for some, _, _ in found for lead in some if stands(lead))
         bends += (bend for _, some, _ in found for bend in some)
     return sorted(leads, key=lambda lead: (-round(lead.size, 2), lead[1:])), bends
 
@@ -193,17 +199,24 @@ def _tested(
     rows = max(dataset.values.shape[1], 1)
     queue = islice(leads, int(np.clip(_TESTED_ROWS // rows, _FEWEST_TESTS, _MOST_TESTS)))
 
-    def outcome(lead: Lead) -> Outcome | None:
-        key = lead.child, lead.others, lead.given, lead.form, test.stride
-        if key not in known:
-            known[key] = test.test([lead.child], lead.others, lead.given, lead.form)
-        found: Outcome | None = known[key]
-        return found
+    def key(lead: Lead) -> object:
+        return lead.child, lead.others, lead.given, lead.form, test.stride
+
+    def settle(some: Sequence[Lead]) -> None:
+        """Test leads that have the same given variables, and so can share their regressions."""
+        for lead in some:
+            known[key(lead)] = test.test([lead.child], lead.others, lead.given, lead.form)
 
     barren = 0
-    while barren < _BARREN and (batch := list(islice(queue, _BATCH))):
-        mapped = thread_map if rows * len(batch) > _WORTH_THREADS and dataset.amounts else map
-        for lead, found in zip(batch, mapped(outcome, batch), strict=True):
+    while barren < _BARREN and (batch := list(islice(queue, _BARREN - barren))):
+        groups = defaultdict[frozenset[int], list[Lead]](list)
+        for lead in batch:
+            if key(lead) not in known:
+                groups[frozenset(lead.given)].append(lead)
+        mapped = thread_map if rows > _WORTH_THREADS * test.stride and dataset.amounts else map
+        list(mapped(settle, groups.values()))
+        for lead in batch:
+            found = known[key(lead)]
             in_table = len(lead.others) == 1 and test.is_categorical(
                 [lead.child, *lead.others, *lead.given]
             )

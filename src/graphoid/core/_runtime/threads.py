@@ -2,10 +2,11 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ContextDecorator, ExitStack
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -40,7 +41,7 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
 
     A forked process has none of its parent's threads, so it gets its own.
     """
-    return ThreadPoolExecutor(threads, initializer=_in_worker.set, initargs=(True,))
+    return ThreadPoolExecutor(threads)
 
 
 def thread_map(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -48,7 +49,33 @@ def thread_map(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
     items, threads = list(items), thread_count()
     if min(threads, len(items)) < 2:
         return [work(item) for item in items]
-    return list(_pool(threads, os.getpid()).map(partial(_run_in, mode.get(), work), items))
+    waiting, results, errors = deque(enumerate(items)), dict[int, R](), dict[int, Exception]()
+
+    def take_turns(callers_mode: Mode) -> None:
+        _in_worker.set(True)
+        mode.set(callers_mode)
+        while not errors:
+            try:
+                place, item = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                results[place] = work(item)
+            except Exception as error:
+                errors[place] = error
+
+    pool, more = _pool(threads - 1, os.getpid()), min(threads, len(items)) - 1
+    helpers = [pool.submit(take_turns, mode.get()) for _ in range(more)]
+    try:
+        Context().run(take_turns, mode.get())  # waking a thread can take longer than its task
+    finally:
+        waiting.clear()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    if errors:
+        raise errors[min(errors)]
+    return [results[place] for place in range(len(items))]
 
 
 def _run_in(callers_mode: Mode, work: Callable[[T], R], item: T) -> R:

@@ -118,7 +118,7 @@ class CITest:
             regression = self._regression(tuple(given), holed, normal)
         if not regression:
             return None
-        discount = partial(self._discount, own, rows=regression.count)
+        discount = partial(self.discount, own, rows=regression.count)
         return RowTests(regression, own, others, normal, discount)
 
     def _regression(
@@ -140,7 +140,7 @@ class CITest:
         kept[key] = found
         return found
 
-    def _discount(self, own: Sequence[int], others: Sequence[int], rows: float) -> Discount:
+    def discount(self, own: Sequence[int], others: Sequence[int], rows: float) -> Discount:
         """That of the most inflated pair. Rows that are drawn from many lie farther apart."""
         dataset = self.statistics.dataset
         if not (inflation := dataset.inflation):
@@ -165,7 +165,7 @@ class CITest:
         statistic, freedom, rows = found[0]
         if not freedom or rows < FEWEST_ROWS:
             return None
-        return outcome(statistic, freedom, rows, self._discount(own, others, rows))
+        return outcome(statistic, freedom, rows, self.discount(own, others, rows))
 
 
 def _weaker(found: Outcome, other: Outcome | None) -> Outcome:

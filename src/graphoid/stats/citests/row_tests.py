@@ -57,6 +57,11 @@ def _orthonormal(rows: Floats) -> Floats:
     return rows * square**-0.5 if square > _NOTHING else rows[:0]
 
 
+def _beyond(orthonormal: Floats, rows: Floats) -> Floats:
+    left: Floats = rows - np.dot(rows @ orthonormal.T, orthonormal)
+    return left
+
+
 def _stacked(blocks: Sequence[Floats]) -> Floats:
     return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
 
@@ -99,12 +104,23 @@ class Regression:
                     self.has_all_products = False
                     break
                 blocks.append(block)
-        self._controls = _stacked(blocks)
-        gram = self._controls @ self._controls.T
-        lengths = np.maximum(np.sqrt(gram.diagonal()), 1e-9)
-        self._whitener = _quick_whitener(gram / lengths / lengths[:, None], 1e-9) / lengths
-        self.rank = len(self._whitener)
-        self._kept: dict[object, Floats] = {}
+        self._blocks, self._kept = blocks, dict[object, Floats]()
+        self._fit: tuple[Floats, Floats] | None = None
+
+    @property
+    def _fitted(self) -> tuple[Floats, Floats]:
+        """The controls, and what makes them orthonormal. A cached property would lock threads."""
+        if self._fit is None:
+            controls = _stacked(self._blocks)
+            self._blocks, gram = [controls], controls @ controls.T
+            lengths = np.maximum(np.sqrt(gram.diagonal()), 1e-9)
+            self._fit = controls, _quick_whitener(gram / lengths / lengths[:, None], 1e-9) / lengths
+        return self._fit
+
+    @property
+    def rank(self) -> int:
+        """The degrees of freedom that it takes."""
+        return len(self._fitted[1])
 
     def kept(self, key: object, make: Callable[[], Floats]) -> Floats:
         """Residuals that other tests may want too."""
@@ -125,8 +141,8 @@ class Regression:
 
     def left(self, rows: Floats) -> Floats:
         """What the regression leaves of some rows."""
-        slopes = rows @ self._controls.T @ self._whitener.T @ self._whitener
-        left: Floats = rows - np.dot(slopes, self._controls)
+        controls, whitener = self._fitted
+        left: Floats = rows - np.dot(rows @ controls.T @ whitener.T @ whitener, controls)
         return left
 
 
@@ -190,7 +206,7 @@ class RowTests:
         factors = (unit_rows(self._regression.block([v])) for v in (first, second))
         main, own = self._beyond_main_effects()
         left = self._regression.left(unit_rows(products(*factors) * own.shape[1]))
-        return self._tested(own, self._spanned(left, 1, main), len(main), [second])
+        return self._tested(own, self._spanned(_beyond(main, left), 1), len(main), [second])
 
     def _unexplained(self, side: int) -> Floats:
         regression, variables = self._regression, self._sides[side]
@@ -206,21 +222,19 @@ class RowTests:
         """The second side as further controls, and what they leave of the first."""
         if self._main is None:
             main = _orthonormal(self._unexplained(1))
-            self._main = main, self._spanned(self._unexplained(0), 0, main)
+            self._main = main, _orthonormal(_beyond(main, self._straight(0)))
         return self._main
 
-    def _spanned(self, left: Floats, side: int, main: Floats | None = None) -> Floats:
-        """Orthonormal rows that span one side's residuals. ``main`` holds further controls."""
+    def _spanned(self, left: Floats, side: int) -> Floats:
+        """Orthonormal rows that span one side's residuals.
 
-        def beyond_main(rows: Floats) -> Floats:
-            return rows if main is None else rows - np.dot(rows @ main.T, main)
-
-        left = beyond_main(left)
+        Clipping brings back a trace of the controls, which is harmless if one side is free of it.
+        """
         if self._clipped[side]:
             bound = np.sqrt(np.vecdot(left, left) * (16 / left.shape[1]))[:, None]
             if (np.abs(left) > bound).any():
-                clipped = np.maximum(np.minimum(left, bound), -bound)
-                left = beyond_main(self._regression.left(clipped))
+                left = np.maximum(np.minimum(left, bound), -bound)
+                left = left if side else self._regression.left(left)
         return _orthonormal(left)
 
     def _tested(
