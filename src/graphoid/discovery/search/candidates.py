@@ -148,6 +148,11 @@ def hub_pairs(state: Ordering) -> Ints:
     return pairs[:, (pairs[0] >= 0) & (pairs[0] != pairs[1])]
 
 
+def every_pair(size: int) -> tuple[Ints, Ints]:
+    """Offsets and lists in which each variable has all the others."""
+    return np.arange(size + 1) * (size - 1), np.nonzero(~np.eye(size, dtype=bool))[1].copy()
+
+
 def symmetric_lists(size: int, one: Ints, other: Ints) -> tuple[Ints, Ints]:
     """Offsets and sorted lists for the symmetric relation that holds the given pairs."""
     codes = np.sort(np.concatenate([one * size + other, other * size + one]))

@@ -7,7 +7,7 @@ always two walkers, so the graph does not depend on the machine's speed or its n
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from graphoid.core._runtime.progress import announce
 from graphoid.core._runtime.threads import thread_map
 from graphoid.discovery.search.candidates import (
     dull_pairs,
+    every_pair,
     find_boundaries,
     find_near_misses,
     hub_pairs,
@@ -29,6 +30,7 @@ from graphoid.discovery.search.order_moves import improve
 from graphoid.discovery.search.ordering import (
     LINKED,
     NO_RULES,
+    Fitter,
     Ordering,
     new_fitter,
     new_ordering,
@@ -46,7 +48,7 @@ _NEAR_MISSES = 16  # candidates for each variable, beside its neighbours
 _BOUNDARY_SHARE = 0.6  # of an edge's penalty, since a candidate too many costs only time
 _TINY, _SMALL, _DENSE = 16, 64, 3  # variables, variables, and parents on average
 _VERY_WIDE, _TRICKLE = 2000, 3000  # variables, and the further ones that gain an edge by chance
-_STALE_ROUNDS = 6  # the most rounds in a row that find nothing
+_STALE_PASSES = 6  # the most passes in a row that find nothing
 _CALM_SHARE = 0.3  # of the amounts outside triangles are perturbed in a round, as few of them gain
 _CROWDED_TURNS = 12  # for a variable with many linked parents, which are often a hub's children
 
@@ -59,16 +61,25 @@ _DESCENT = 2e10  # in one walker's descent
 _BUDGET = 1.2e9  # in all, unless the first descent alone takes over a quarter of it
 
 
+class _Passes(NamedTuple):
+    """A round may try to move every variable, and then perturbs the graph in so many turns."""
+
+    descend: bool
+    turns: int
+
+
 class OrderSearch:
     """A search under one score. ``rules`` may be tightened between runs."""
 
     def __init__(self, score: Score, rules: Ints = NO_RULES) -> None:
         self.score, self.rules, self.size = score, rules, score.size
-        self.tolerance = new_fitter(score).tolerance
+        self._fitters = [new_fitter(score) for _ in range(_WALKERS)]
+        self.tolerance = self._fitters[0].tolerance
         self._everyone = np.arange(score.size)
         self._workspaces = [score.workspace(score.memo_bits) for _ in range(_WALKERS)]
         self._round_work = 0.0
         self._misses = np.full((score.size, _NEAR_MISSES), -1)
+        self._swept = np.empty(score.size)  # each family's cost when its near misses were found
 
     def best(self, start: Iterable[tuple[int, int]] | None, seed: int, effort: float) -> Ordering:
         """Search from the given edges, or from the best polytree. The rules must allow an order."""
@@ -115,27 +126,29 @@ class OrderSearch:
         """Improve an ordering until further work stops paying. With no effort, only descend."""
         rng, first = np.random.default_rng(seed), self._work
         self._round_work = max(1e4 * self.size, self._work)
-        lists, swept = self._candidates(state, self._everyone), state.cost.copy()
-        state = self._round(state, lists, rng, [False], 0)
-        stale, useful = int(state.cost.sum() > swept.sum() - self.tolerance), self._work - first
+        self._swept[:] = np.inf
+        lists, before = self._candidates(state), state.cost.sum()
+        state = self._round(state, lists, rng, _Passes(True, 0), 0)
+        stale, useful = int(state.cost.sum() > before - self.tolerance), self._work - first
         # In a very wide graph every round gains a little somewhere, by fitting noise.
         trickle = self._workspaces[0].penalty.edge * max(0, self.size - _VERY_WIDE) / _TRICKLE
         persistence = _SMOOTH if self.score.is_linear else _RUGGED
-        budget = effort * max(_BUDGET, 4 * useful)
+        budget, turns = effort * max(_BUDGET, 4 * useful), 1
         while (spent := self._work - first) < budget:
             announce("Searching for the best graph")
             if not stale and not self._wants_every_pair(state):
-                changed = np.flatnonzero(np.abs(state.cost - swept) > self.tolerance)
-                self._refit(state, changed)
-                lists, swept = self._candidates(state, changed), state.cost.copy()
-            before, passes = state.cost.sum(), [True] if stale else [False, True]
+                self._refit(state, self._changed(state))
+                lists = self._candidates(state)
+            before, passes = state.cost.sum(), _Passes(not stale, turns)
             state = self._round(state, lists, rng, passes, (budget - spent) / _WALKERS)
-            stale, in_vain = stale + 1, self._work - first - useful
-            patience = effort * (_PATIENCE + persistence * useful)
+            stale, in_vain = stale + turns, self._work - first - useful
+            left = effort * (_PATIENCE + persistence * useful) - in_vain
             if state.cost.sum() < before - self.tolerance - trickle:
-                stale, useful = 0, useful + in_vain
-            elif stale >= _STALE_ROUNDS or in_vain > patience:
+                stale, useful, turns = 0, useful + in_vain, 1
+            elif stale >= _STALE_PASSES or left < 0:
                 break
+            else:  # the walkers have nothing to tell each other, so the rest is one round
+                turns = min(1 + int(left * turns / (1 + self._round_work)), _STALE_PASSES - stale)
         return state
 
     @property
@@ -146,8 +159,11 @@ class OrderSearch:
         """Tiny graphs can afford every candidate, and small dense ones need them."""
         size = self.size
         return size <= _TINY or (
-            self.score.is_linear and size <= _SMALL and state.degree.mean() > _DENSE
+            self.score.is_linear and size <= _SMALL and state.degree.sum() > _DENSE * size
         )
+
+    def _fitter(self, walker: int, apart: Flags = NONE_APART) -> Fitter:
+        return self._fitters[walker]._replace(rules=self.rules, apart=apart)
 
     def _by_walkers(self, task: Callable[[int], None], work: float) -> None:
         if work > _WORTH_A_THREAD:
@@ -170,9 +186,11 @@ class OrderSearch:
 
         def share(walker: int) -> None:
             workspace = (workspaces or self._workspaces)[walker]
-            fitter = new_fitter(self.score, self.rules, apart)
-            for some in np.array_split(variables[walker::_WALKERS], 1 + int(work / _SLICE)):
-                self.score.run(kernel, workspace, fitter, state, some.copy(), *more)
+            fitter = self._fitter(walker, apart)
+            own = variables[walker::_WALKERS].copy()
+            step = 1 + int(len(own) / (1 + work // _SLICE))
+            for first in range(0, len(own), step):
+                self.score.run(kernel, workspace, fitter, state, own[first : first + step], *more)
 
         self._by_walkers(share, work)
 
@@ -202,16 +220,21 @@ class OrderSearch:
             new_ordering(self.score), self._everyone, closest, self.score.apart
         )
 
-    def _candidates(self, state: Ordering, changed: Ints) -> tuple[Ints, Ints]:
+    def _changed(self, state: Ordering) -> Ints:
+        """The variables whose near misses are not yet known."""
+        return np.flatnonzero(np.abs(state.cost - self._swept) > self.tolerance)
+
+    def _candidates(self, state: Ordering) -> tuple[Ints, Ints]:
         """The pairs that a round may link. The near misses of an unchanged family still hold."""
         if self._wants_every_pair(state):
             return self.near_pairs(state)
+        changed, self._swept = self._changed(state), state.cost.copy()
         return self._lists(state, changed, self._standing_pairs, hub_pairs(state))
 
     def near_pairs(self, state: Ordering) -> tuple[Ints, Ints]:
         """Offsets and lists of the variables that are linked to each, or nearly pay for a link."""
         if self._wants_every_pair(state):
-            return symmetric_lists(self.size, *np.triu_indices(self.size, 1))
+            return every_pair(self.size)
         return self._lists(state, self._everyone)
 
     def _lists(self, state: Ordering, changed: Ints, *more: Ints) -> tuple[Ints, Ints]:
@@ -220,43 +243,43 @@ class OrderSearch:
         pairs += [self.score.triples[:, :2].T, np.array(np.nonzero(self.rules & LINKED))]
         return symmetric_lists(self.size, *np.hstack(pairs))
 
-    def _centres(self, state: Ordering, rng: np.random.Generator, perturbed: bool) -> list[Ints]:
-        """For each walker, the variables to begin at.
+    def _perturbed(self, state: Ordering, rng: np.random.Generator, passes: int) -> Ints:
+        """The variables to perturb, pass after pass.
 
         Among categories a wrong graph need have no triangle, since parents may pay only together.
         """
-        centres = self._everyone
-        if perturbed:
-            suspect = in_triangles(state) | (centres >= self.score.statistics.dataset.amounts)
-            crowded = state.degree > 4 + 3 * state.degree.mean()
-            turns = suspect | crowded | (rng.random(self.size) < _CALM_SHARE)
-            centres = np.repeat(centres, np.where(suspect & crowded, _CROWDED_TURNS, turns))
-        centres = rng.permutation(centres)
-        return [centres[walker::_WALKERS].copy() for walker in range(_WALKERS)]
+        if not passes:
+            return self._everyone[:0]
+        suspect = in_triangles(state) | (self._everyone >= self.score.statistics.dataset.amounts)
+        crowded = state.degree > 4 + 3 * state.degree.sum() / self.size
+        turns = suspect | crowded | (rng.random((passes, self.size)) < _CALM_SHARE)
+        turns = np.where(suspect & crowded, _CROWDED_TURNS, turns)
+        return np.concatenate([rng.permutation(self._everyone.repeat(each)) for each in turns])
 
     def _round(
         self,
         state: Ordering,
         lists: tuple[Ints, Ints],
         rng: np.random.Generator,
-        passes: Sequence[bool],
+        passes: _Passes,
         limit: float,
     ) -> Ordering:
         """Let each walker pass over its share of the variables, and cross their results."""
-        shares = [self._centres(state, rng, perturbed) for perturbed in passes]
+        movers = rng.permutation(self.size if passes.descend else 0)
+        stages = (False, movers, _DESCENT), (True, self._perturbed(state, rng, passes.turns), limit)
         seeds, before = rng.integers(1 << 62, size=_WALKERS), self._work
         states = [state.copy() for _ in range(_WALKERS)]
 
         def walk(walker: int) -> None:
-            workspace, fitter = self._workspaces[walker], new_fitter(self.score, self.rules)
+            workspace, fitter = self._workspaces[walker], self._fitter(walker)
             tools = workspace, fitter, new_walk(*lists, seeds[walker]), states[walker], state.copy()
-            for perturbed, share in zip(passes, shares, strict=True):
-                centres, end = share[walker], workspace.work[0] + (limit if perturbed else _DESCENT)
+            for perturbed, everyones, most in stages:
+                centres, end = everyones[walker::_WALKERS].copy(), workspace.work[0] + most
                 while len(centres) and workspace.work[0] < end:
                     budget = min(end, workspace.work[0] + _SLICE)
                     centres = centres[self.score.run(improve, *tools, centres, perturbed, budget) :]
 
-        self._by_walkers(walk, self._round_work)
+        self._by_walkers(walk, self._round_work * max(passes.turns, 1))
         self._round_work = self._work - before
         gained = min(each.cost.sum() for each in states) < state.cost.sum() - self.tolerance
         state = crossover(states[0], states[1], self.rules, self.tolerance) if gained else states[0]

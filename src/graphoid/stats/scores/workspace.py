@@ -3,6 +3,7 @@
 A family's *cost* is its deviance, -2 log likelihood, plus each parent's penalty. Lower is better.
 """
 
+from functools import lru_cache
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -76,7 +77,11 @@ def new_workspace(summary: object, penalty: Penalty, memo_bits: int = 12) -> Wor
         return Workspace(*shared)
     terms, starts, columns, categories = np.empty((4, 3 * MOST_COLUMNS), np.int64)
     memo, table = np.zeros(2 << memo_bits), np.empty(MOST_CELLS, np.int32)
-    keys = np.random.default_rng(0).integers(LARGEST_KEY, size=2 * summary.size)
-    tally = new_tally(summary.counts)
+    keys, tally = _keys(summary.size), new_tally(summary.counts)
     lists = terms, starts, np.empty(MOST_COLUMNS), columns, categories
     return cast(Workspace, MixedWorkspace(*shared, keys, memo, *lists, table, tally))
+
+
+@lru_cache(maxsize=4)
+def _keys(size: int) -> Ints:
+    return np.random.default_rng(0).integers(LARGEST_KEY, size=2 * size)
