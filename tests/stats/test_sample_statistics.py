@@ -5,7 +5,7 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import special, stats
+from scipy import stats
 
 import graphoid as gd
 from graphoid.diagnostics.row_screen import RowScreen
@@ -13,8 +13,7 @@ from graphoid.discovery.search.chow_liu import chow_liu_forest, orient_forest
 from graphoid.discovery.search.order_search import OrderSearch
 from graphoid.discovery.search.ordering import NO_RULES
 from graphoid.stats.citests.ci_test import CITest
-from graphoid.stats.citests.count_tests import g_against_all
-from graphoid.stats.citests.deviances import Question, deviances, g_squared
+from graphoid.stats.citests.deviances import g_squared
 from graphoid.stats.preparation import statistics_of
 from graphoid.stats.scores.score import FamilyCosts, Score
 from graphoid.stats.sufficient.blankets import blankets_of, fill_by_blankets
@@ -109,32 +108,6 @@ def test_many_g_tests_at_once_agree_with_each_by_itself():
         others = np.delete(np.arange(12), [child, *given])[:, None]
         singly = [g_squared(sample, child, given, other[None])[0] for other in others]
         np.testing.assert_allclose(g_squared(sample, child, given, others), singly)
-
-
-def test_the_quick_look_at_all_variables_finds_each_g_squared():
-    rng = np.random.default_rng(0)
-    sample = statistics(rng.integers(rng.integers(2, 5, 20), size=(150, 20)))
-    for child, *given in ([0], [15, 1], [3, 19, 9]):
-        others = np.delete(np.arange(20), [child, *given])
-        table = special.xlogy(np.arange(151), np.arange(151))
-        quick, _ = g_against_all(sample.counts, child, np.array(given, np.int64), others, table)
-        np.testing.assert_allclose(quick, g_squared(sample, child, given, others[:, None])[:, 0])
-
-
-@pytest.mark.parametrize("rows", [40, 300, 2500])
-def test_the_quick_look_passes_over_nothing_significant(rows):
-    rng = np.random.default_rng(0)
-    shares = [rng.dirichlet(np.ones(k)) for k in rng.integers(2, 6, 150)]
-    sample = statistics(
-        {f"v{i}": rng.choice(list("abcde")[: len(p)], rows, p=p) for i, p in enumerate(shares)}
-    )
-    others = np.arange(20, sample.dataset.size)
-    questions = [Question(v, range(v + 1, v + 1 + v % 3), others) for v in range(15)]
-    quick, careful = deviances(sample, questions, 4.0), deviances(sample, questions)
-    significant = careful.sizes() > 4
-    assert significant.sum() > 20 < np.sum(quick.statistic < careful.statistic)
-    np.testing.assert_allclose(quick.sizes(4.0)[significant], careful.sizes()[significant])
-    np.testing.assert_array_equal(quick.freedom > 0, careful.freedom > 0)
 
 
 def test_a_test_does_not_depend_on_the_tests_before_it():

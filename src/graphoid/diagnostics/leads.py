@@ -1,17 +1,22 @@
 """Claims that look false at a quick look, and so deserve a careful test."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtrc, chdtri
 
 from graphoid.core._runtime.kernels import Flags, Floats
 from graphoid.diagnostics.claims import Claim
 from graphoid.stats.citests.deviances import Question, deviances
 from graphoid.stats.citests.forms import Form
+from graphoid.stats.citests.quick_look import FREEDOMS, Bounds, dull_variables
 from graphoid.stats.sufficient.statistics import Statistics
 
 LEADS = 4  # for each claim and form, since the largest few nearly always hold the true culprit
+_MANY = 32  # variables, from which a quick look at all of them repays itself
+_SURE = 0.9  # of the freedom of well-filled cells. The mean of G² is no less than that.
 
 
 class Lead(NamedTuple):
@@ -45,9 +50,23 @@ def summary_leads(
     statistics: Statistics, claims: Sequence[Claim], masks: Flags, floor: float
 ) -> list[Lead]:
     """Screen by the statistics of all rows. Clear the untestable pairs from ``masks``."""
-    questions = [Question(child, given, np.flatnonzero(others)) for child, given, others in claims]
+    asked, size = masks, masks.shape[1]
+    if size > _MANY and not statistics.is_linear:
+        families = [[child, *given] for child, given, _ in claims]
+        asked = masks & ~dull_variables(statistics, statistics.counts, families, _bounds(floor))
+    questions = [
+        Question(child, given, np.flatnonzero(others))
+        for (child, given, _), others in zip(claims, asked, strict=True)
+    ]
     found, sizes = deviances(statistics, questions, floor), np.zeros(masks.shape)
-    sizes[masks] = found.sizes(floor)
+    sizes[asked] = found.sizes(floor)
     if not found.freedom.all():
-        masks[masks.copy()] = found.freedom > 0
+        masks[asked.copy()] = found.freedom > 0
     return list(leads_from(sizes, floor, claims, "linear", statistics.dataset.rows))
+
+
+@lru_cache(maxsize=2)
+def _bounds(floor: float) -> Bounds:
+    """The deviances that are as significant as a χ² of ``floor``."""
+    chance = chdtrc(1, floor)
+    return Bounds(*(chdtri((share * FREEDOMS).clip(1), chance) for share in (1.0, _SURE)))

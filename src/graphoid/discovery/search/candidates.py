@@ -12,7 +12,7 @@ from graphoid.discovery.search.ordering import (
     is_apart,
     store,
 )
-from graphoid.stats.citests.deviances import are_dull
+from graphoid.stats.citests.quick_look import FREEDOMS, Bounds, dull_variables
 from graphoid.stats.scores.dispatch import Summary, addition_costs
 from graphoid.stats.scores.score import Score
 from graphoid.stats.scores.workspace import Workspace
@@ -92,20 +92,22 @@ def find_near_misses(
 
 
 def dull_pairs(score: Score, state: Ordering, children: Ints) -> Flags:
-    """For each child among categories, the others that clearly add too little to its parents.
+    """For each child, the others that clearly add too little to its parents to be near misses.
 
     It is empty unless the table is wide, where trying each of them would take most of the time.
     """
-    statistics = score.statistics
-    if not len(score.apart) or statistics.dataset.amounts:
+    if not (len(score.apart) and len(children)):
         return NONE_APART
-    dull, everyone = np.zeros(score.apart.shape, bool), np.arange(score.size)
-    floor = (score.penalty.table_edge - score.penalty.edge / 2) * _NEARLY
+    dull, penalty, families = np.zeros(score.apart.shape, bool), score.penalty, state.families()
+    bounds = Bounds(
+        _NEARLY * (penalty.edge / 2 + penalty.parameter * (FREEDOMS - 1)),
+        _NEARLY * (penalty.table_edge - penalty.edge / 2 + penalty.parameter * FREEDOMS),
+    )
+    statistics, counts = score.statistics, score.statistics.filled_counts
 
     def mark(some: Ints) -> None:
-        for child in some.tolist():
-            parents = state.parents[child, : state.degree[child]].tolist()
-            dull[child] = are_dull(statistics, child, parents, everyone, floor)
+        asked = [[child, *families[child]] for child in some.tolist()]
+        dull[some] = dull_variables(statistics, counts, asked, bounds)
 
     thread_map(mark, np.array_split(children, 1 + len(children) // _TOGETHER))
     return dull

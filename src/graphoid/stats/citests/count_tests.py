@@ -4,13 +4,13 @@ G² is compared with a χ² whose degrees of freedom are the exact mean of G² w
 within each stratum. Textbook degrees of freedom are far off once cells are nearly empty.
 """
 
-from math import exp, lgamma, log, sqrt
+from math import exp, lgamma, log
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
-from graphoid.core._runtime.kernels import Floats, Ints, inner, kernel, popcount
+from graphoid.core._runtime.kernels import Floats, Ints, inner, kernel
 from graphoid.stats.scores.multinomial import x_log_x
 from graphoid.stats.sufficient.summary import Counts
 from graphoid.stats.sufficient.tabulation import Tally, levels, tabulate
@@ -18,8 +18,6 @@ from graphoid.stats.sufficient.tabulation import Tally, levels, tabulate
 _HARMLESS = 0.3  # G² this far under the textbook freedom is insignificant under any other
 _LARGE_MEAN = 25  # from here on, a series in the moments is exact enough
 _MOST_MEMO = 50_000  # with more rows, few margins occur twice
-_TILE = 128  # levels that are worked on at once, and stay in the cache
-_EVERY_BIT = ~np.uint64(0)
 _LOG_FACTORIALS = gammaln(np.arange(1, 2049))
 
 
@@ -157,88 +155,3 @@ def g_tests(
                 break
         results[row, 0], results[row, 1], results[row, 2] = statistic, freedom, rows
     return results
-
-
-@kernel
-def g_against_all(
-    summary: Counts, child: int, given: Ints, others: Ints, x_log_xs: Floats
-) -> tuple[Floats, Ints]:
-    """G² of the child against each of the others, in a table of bit sets that lacks no cell.
-
-    Beside it come the degrees of freedom of the well-filled cells alone, which understate its mean.
-    It goes along many levels at once, which is much quicker than many tiny tables.
-    """
-    words, width, strata = (int(summary.rows) + 63) // 64, levels(summary, child), 1
-    for depth in range(len(given)):
-        strata *= levels(summary, given[depth])
-    masks, sizes = np.empty((strata * width, words), np.uint64), np.empty(strata * width, np.int64)
-    _cell_masks(summary, child, given, masks, sizes)
-    room = _TILE
-    for at in range(len(others)):
-        room = max(room, levels(summary, others[at]))
-    across = np.empty((words, room + 8), np.uint64)  # lines of 2ⁿ bytes would clash in the cache
-    counts = np.empty(room, np.uint64)
-    sums, margins, sure = np.empty(room), np.empty(room, np.uint64), np.empty(room, np.int64)
-    statistics, freedoms, first = np.empty(len(others)), np.empty(len(others), np.int64), 0
-    while first < len(others):
-        last, size, shared, spent = first, 0, 0.0, 0
-        while last < len(others) and size + levels(summary, others[last]) <= room:
-            for level in range(summary.blocks[others[last]], summary.blocks[others[last] + 1]):
-                for word in range(words):
-                    across[word, size] = summary.bits[level, word]
-                sums[size], margins[size], sure[size], size = 0.0, 0, 0, size + 1
-            last += 1
-        for stratum in range(strata):
-            n, filled = 0, -1
-            for cell in range(stratum * width, (stratum + 1) * width):
-                if sizes[cell]:
-                    _overlaps(masks[cell], across, counts)
-                    n, shared = n + sizes[cell], shared + x_log_xs[sizes[cell]]
-                    for i in range(size):
-                        margins[i] += counts[i]
-                    for i in range(size):
-                        sums[i] += x_log_xs[counts[i]]
-            enough = int(sqrt(n)) + 1  # two such margins expect a row in their cell
-            for cell in range(stratum * width, (stratum + 1) * width):
-                filled += int(sizes[cell] >= enough)
-            shared, spent = shared - x_log_xs[n], spent + max(filled, 0)
-            for i in range(size if n else 0):
-                sums[i] -= x_log_xs[margins[i]]
-                sure[i] += max(filled, 0) if np.int64(margins[i]) >= enough else 0
-                margins[i] = 0
-        size = 0
-        for at in range(first, last):
-            total, freedom = -shared, -spent
-            for _ in range(levels(summary, others[at])):
-                total, freedom, size = total + sums[size], freedom + sure[size], size + 1
-            statistics[at], freedoms[at] = 2 * total, max(freedom, 0)
-        first = last
-    return statistics, freedoms
-
-
-@inner
-def _cell_masks(summary: Counts, child: int, given: Ints, masks: Ints, sizes: Ints) -> None:
-    """The rows in each cell of a family's table, the child varying fastest, and their number."""
-    for cell in range(len(masks)):
-        rest, rows = cell, masks[cell]
-        for word in range(len(rows)):
-            rows[word] = _EVERY_BIT
-        for depth in range(len(given) + 1):
-            variable = given[depth - 1] if depth else child
-            rest, level = divmod(rest, levels(summary, variable))
-            for word in range(len(rows)):
-                rows[word] &= summary.bits[summary.blocks[variable] + level, word]
-        sizes[cell] = 0
-        for word in range(len(rows)):
-            sizes[cell] += int(popcount(rows[word]))
-
-
-@inner
-def _overlaps(rows: Ints, across: Ints, counts: Ints) -> None:
-    """How many of the rows each level has. ``across`` holds the levels' bit sets as columns."""
-    for i in range(len(counts)):
-        counts[i] = 0
-    for word in range(len(rows)):
-        mask, line = rows[word], across[word]
-        for i in range(len(counts) if mask else 0):
-            counts[i] += popcount(mask & line[i])

@@ -1,14 +1,13 @@
 """Many quick likelihood-ratio tests at once, from the sufficient statistics of all the rows."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtrc, chdtri, xlogy
+from scipy.special import chdtrc, chdtri
 
-from graphoid.core._runtime.kernels import Flags, Floats, Ints, flattened, lean_kernel
-from graphoid.stats.citests.count_tests import g_against_all, g_tests
+from graphoid.core._runtime.kernels import Floats, Ints, flattened, lean_kernel
+from graphoid.stats.citests.count_tests import g_tests
 from graphoid.stats.citests.outcomes import explained_share
 from graphoid.stats.scores.dispatch import Summary, addition_costs
 from graphoid.stats.scores.workspace import NO_PENALTY, REFUSED, Workspace, new_workspace
@@ -19,9 +18,6 @@ from graphoid.stats.sufficient.tabulation import new_tally
 
 FEWEST_ROWS = 6  # for any test, beyond one for each given variable
 _MOST_GIVEN = 600  # a question with more conditions than this is not tested
-_MANY_OTHERS, _QUICK_ROWS, _QUICK_CELLS = 30, 50_000, 200  # where a quick look repays itself
-_SURE = 0.9  # of the freedom of well-filled cells. The mean of G² is no less than that.
-_ROUNDING = 1e-6  # a smaller G² may be that of a pair which never varies in one stratum
 _FULL_TABLE, _MERGED_TABLE = 1 << 16, 1 << 21  # cells, beyond which only strata that occur count
 
 
@@ -69,7 +65,7 @@ def deviances(
 ) -> Deviances:
     """G² where all the variables are categories, and Wilks's statistic elsewhere.
 
-    A G² less significant than a χ² of ``floor`` may be given as 0, or with textbook freedom.
+    A G² less significant than a χ² of ``floor`` may be given with textbook freedom.
     """
     amounts = statistics.dataset.amounts
     starts = np.cumsum([0, *(len(each.others) for each in questions)])
@@ -77,10 +73,6 @@ def deviances(
     for (child, given, others), start in zip(questions, starts.tolist(), strict=False):
         if statistics.counts.rows and min((child, *given)) >= amounts:
             at = np.flatnonzero(others >= amounts)
-            if floor and len(at) > _MANY_OTHERS:
-                dull = are_dull(statistics, child, given, others[at], floor)
-                where = slice(start, start + len(at)) if len(at) == len(others) else start + at
-                found[:, where], at = [[0.0], [1.0], [statistics.counts.rows]], at[~dull]
             if not len(at):
                 continue
             found[:, start + at] = g_squared(statistics, child, given, others[at, None], floor).T
@@ -93,27 +85,6 @@ def deviances(
         else:
             found[2] *= inflation.rows[pairs] / statistics.dataset.rows
     return Deviances(*found)
-
-
-def are_dull(
-    statistics: Statistics, child: int, given: Sequence[int], others: Ints, floor: float
-) -> Flags:
-    """Which G² a quick look shows to be testable, and less significant than the floor."""
-    counts, cells = statistics.counts, statistics.dataset.levels[[child, *given]].prod(dtype=float)
-    suited = counts.complete and len(counts.bits) and FEWEST_ROWS <= counts.rows <= _QUICK_ROWS
-    if not suited or cells > min(max(floor, counts.rows / 3), _QUICK_CELLS):
-        return np.zeros(len(others), bool)
-    x_log_xs, bounds = _tables(int(counts.rows), floor)
-    statistic, freedom = g_against_all(counts, child, np.array(given, np.int64), others, x_log_xs)
-    dull: Flags = (statistic > _ROUNDING) & (statistic < bounds.take(freedom, mode="clip"))
-    return dull
-
-
-@lru_cache(maxsize=2)
-def _tables(rows: int, floor: float) -> tuple[Floats, Floats]:
-    """n log n for each count, and for each freedom a G² that is less significant than the floor."""
-    counts, freedoms = np.arange(rows + 1.0), _SURE * np.arange(4 * _QUICK_CELLS)
-    return xlogy(counts, counts), chdtri(freedoms.clip(1), chdtrc(1, floor))
 
 
 def g_squared(

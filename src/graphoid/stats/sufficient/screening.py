@@ -28,7 +28,7 @@ def pairs_apart(values: Floats, levels: Ints) -> Flags:
         return NONE_APART
     blocks = [_columns(cells, count) for cells, count in zip(values, levels.tolist(), strict=True)]
     columns, starts = np.vstack(blocks), np.cumsum([0, *map(len, blocks)])
-    freedoms, kinds = np.unique(np.maximum(np.diff(starts) - 1, 1), return_inverse=True)
+    freedoms, kinds = np.unique(np.diff(starts), return_inverse=True)
     bounds = (chdtri(np.outer(freedoms, freedoms), _BY_CHANCE / size) / rows)[:, kinds]
     apart = np.empty((size, size), bool)
 
@@ -51,9 +51,15 @@ def _columns(cells: Floats, levels: int) -> Floats:
     """Rows whose squared products with another variable's add up to χ² over the rows."""
     if not 2 < levels <= _MOST_LEVELS:
         return unit_rows(cells[None].astype(np.float32))
-    seen = cells == cells
-    counts = np.bincount(cells[seen].astype(int), minlength=levels)
-    kept = np.argwhere(counts)
-    centred = (cells == kept) - seen * counts[kept] / counts.sum()
-    rows: Floats = (centred / np.sqrt(counts[kept])).astype(np.float32)
+    codes = np.fmax(cells, -1).astype(np.intp) + 1
+    counts = np.bincount(codes, minlength=levels + 1)
+    counts[0], before = 0, counts[1:].cumsum()
+    # Helmert's contrasts set each level against all before it. A missing cell is 0 in each.
+    level, earlier = np.arange(2, levels + 1)[:, None], before[:-1, None]
+    contrasts = (np.arange(levels + 1) == level) * earlier - (
+        np.arange(levels + 1) < level
+    ) * counts[level]
+    lengths = np.sqrt(1.0 * earlier * counts[level] * before[1:, None])
+    contrasts[:, 0] = 0
+    rows: Floats = (contrasts / lengths.clip(1)).astype(np.float32).take(codes, axis=1)
     return rows
