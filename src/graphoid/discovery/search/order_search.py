@@ -48,7 +48,7 @@ _NEAR_MISSES = 16  # candidates for each variable, beside its neighbours
 _BOUNDARY_SHARE = 0.6  # of an edge's penalty, since a candidate too many costs only time
 _TINY, _SMALL, _DENSE = 16, 64, 3  # variables, variables, and parents on average
 _VERY_WIDE, _TRICKLE = 2000, 3000  # variables, and the further ones that gain an edge by chance
-_STALE_PASSES = 6  # the most passes in a row that find nothing
+_STALE_PASSES, _STALE_TURNS = 6, 100  # in vain before stopping: passes, and in a tiny graph turns
 _CALM_SHARE = 0.3  # of the amounts outside triangles are perturbed in a round, as few of them gain
 _CROWDED_TURNS = 12  # for a variable with many linked parents, which are often a hub's children
 
@@ -133,6 +133,7 @@ class OrderSearch:
         # In a very wide graph every round gains a little somewhere, by fitting noise.
         trickle = self._workspaces[0].penalty.edge * max(0, self.size - _VERY_WIDE) / _TRICKLE
         persistence = _SMOOTH if self.score.is_linear else _RUGGED
+        most_stale = max(_STALE_PASSES, _STALE_TURNS // self.size)
         budget, turns = effort * max(_BUDGET, 4 * useful), 1
         while (spent := self._work - first) < budget:
             announce("Searching for the best graph")
@@ -145,10 +146,10 @@ class OrderSearch:
             left = effort * (_PATIENCE + persistence * useful) - in_vain
             if state.cost.sum() < before - self.tolerance - trickle:
                 stale, useful, turns = 0, useful + in_vain, 1
-            elif stale >= _STALE_PASSES or left < 0:
+            elif stale >= most_stale or left < 0:
                 break
             else:  # the walkers have nothing to tell each other, so the rest is one round
-                turns = min(1 + int(left * turns / (1 + self._round_work)), _STALE_PASSES - stale)
+                turns = min(1 + int(left * turns / (1 + self._round_work)), most_stale - stale)
         return state
 
     @property

@@ -215,7 +215,7 @@ class RowTests:
         )
 
     def _straight(self, side: int) -> Floats:
-        key = self._sides[side], self._clipped[side]
+        key = self._sides[side], self._clipped[side], side
         return self._regression.kept(key, lambda: self._spanned(self._unexplained(side), side))
 
     def _beyond_main_effects(self) -> tuple[Floats, Floats]:
