@@ -14,7 +14,7 @@ from graphoid.stats.citests.forms import Form
 from graphoid.stats.citests.outcomes import NO_DISCOUNT, Discount, Outcome, gram_test, outcome
 from graphoid.stats.citests.row_tests import Regression, RowTests
 from graphoid.stats.sufficient.counts import merged_counts
-from graphoid.stats.sufficient.moments import FEW_MISSING
+from graphoid.stats.sufficient.em import FEW_MISSING
 from graphoid.stats.sufficient.statistics import Statistics
 from graphoid.stats.sufficient.tabulation import new_tally
 

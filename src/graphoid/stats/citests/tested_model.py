@@ -12,7 +12,7 @@ from graphoid.core.names import Names
 from graphoid.core.notes import Note
 from graphoid.core.statement import Statement
 from graphoid.stats.citests.ci_test import CITest
-from graphoid.stats.sufficient.moments import FEW_MISSING
+from graphoid.stats.sufficient.em import FEW_MISSING
 
 ALPHA = 0.01
 _FEW_ROWS = 1000  # a test on so many costs little more than calling it, and shows most dependences

@@ -4,11 +4,9 @@ The deviance is n log det of the child's block after regression on the parents' 
 own block always counts. A curve or a product that the child may use counts if it pays its penalty.
 """
 
-from math import log
-
 from graphoid.core._runtime.kernels import Floats, Ints, inner
+from graphoid.stats.scores.elimination import eliminate, eliminate_wide, gather, log_det_given
 from graphoid.stats.scores.linear import (
-    FLOOR,
     NOBODY,
     crowding,
     linear_cost,
@@ -18,7 +16,6 @@ from graphoid.stats.scores.linear import (
 from graphoid.stats.scores.workspace import MOST_COLUMNS, REFUSED, MixedWorkspace
 from graphoid.stats.sufficient.summary import CURVE, PRODUCT, Mixed
 
-_PIVOT = 100 * FLOOR  # a column with less variance left is a sum of the earlier ones
 _SPARE_ROWS = 7.0  # a block's penalty grows without bound as the rows fall to this many
 
 
@@ -35,66 +32,6 @@ def is_straight(summary: Mixed, child: int, parents: Ints) -> bool:
     for parent in parents:
         straight &= parent < summary.narrow and not allowed(summary, child, parent)
     return straight
-
-
-@inner
-def _eliminate(matrix: Floats, width: int, first: int, last: int) -> float:
-    """Regress all other columns on ``first:last``, which become zero. Return their log det.
-
-    Only the upper triangle is kept. One more row after it is used up.
-    """
-    log_det, pivots = 0.0, matrix[width * width : width * (width + 1)]
-    for p in range(first, last):
-        for i in range(width):
-            at = i * width + p if i < p else p * width + i
-            pivots[i], matrix[at] = matrix[at], 0.0
-        variance, pivots[p] = pivots[p], 0.0
-        log_det += log(max(variance, _PIVOT))
-        for i in range(width if variance > _PIVOT else 0):
-            if pivots[i]:
-                weight, row = pivots[i] / variance, i * width
-                for j in range(i, width):
-                    matrix[row + j] -= weight * pivots[j]
-    return log_det
-
-
-@inner
-def _log_det_given(matrix: Floats, width: int, own: int, first: int, last: int) -> float:
-    """That of the last ``own`` columns, given ``first:last``. The matrix is left as it is."""
-    given, size, copy = last - first, last - first + own, matrix[width * width :]
-    for i in range(size):
-        row = (first + i if i < given else width - size + i) * width
-        for j in range(i, size):
-            copy[i * size + j] = matrix[row + (first + j if j < given else width - size + j)]
-    _eliminate(copy, size, 0, given)
-    return _eliminate(copy, size, given, size)
-
-
-@inner
-def _gather(summary: Mixed, workspace: MixedWorkspace, child: int, count: int) -> tuple[int, int]:
-    """Copy the correlations of as many terms as fit, and then the child's.
-
-    Return the number of those terms, whose columns begin at ``starts``, and the number of columns.
-    """
-    blocks, columns, starts = summary.blocks, workspace.columns, workspace.starts
-    own, width, taken = blocks[child + 1] - blocks[child], 0, 0
-    room, starts[0] = min(MOST_COLUMNS, summary.moments.rows) - own, 0
-    for term in workspace.terms[:count]:
-        if width + blocks[term + 1] - blocks[term] > room:
-            break
-        for column in range(blocks[term], blocks[term + 1]):
-            columns[width] = column
-            width += 1
-        taken += 1
-        starts[taken] = width
-    for column in range(blocks[child], blocks[child + 1]):
-        columns[width] = column
-        width += 1
-    for i in range(width):
-        row = summary.moments.gram[columns[i], :]
-        for j in range(i, width):
-            workspace.matrix[i * width + j] = row[columns[j]]
-    return taken, width
 
 
 @inner
@@ -155,47 +92,93 @@ def _most_promising(gains: Floats) -> int:
 
 
 @inner
-def gaussian_cost(summary: Mixed, workspace: MixedWorkspace, child: int, parents: Ints) -> float:
-    """The cost of one family. Optional terms enter by forward selection, the best first.
+def _list_columns(
+    summary: Mixed, workspace: MixedWorkspace, count: int, wide: int, room: int
+) -> int:
+    """List the columns of as many terms as fit, but for those of ``wide``. Count those terms.
 
-    A term is tried again only while its last gain is the largest (Minoux, 1978).
+    Their columns begin at ``starts``.
     """
+    blocks, starts = summary.blocks, workspace.starts
+    starts[0] = 0
+    for i in range(count):
+        term = workspace.terms[i]
+        size = blocks[term + 1] - blocks[term]
+        room -= size
+        if room < 0:
+            return i
+        starts[i + 1] = starts[i] + (0 if term == wide else size)
+        for at in range(starts[i], starts[i + 1]):
+            workspace.columns[at] = blocks[term] + at - starts[i]
+    return count
+
+
+@inner
+def gaussian_cost(summary: Mixed, workspace: MixedWorkspace, child: int, parents: Ints) -> float:
+    """The cost of one family."""
     if is_straight(summary, child, parents):
         return linear_cost(summary.moments, workspace, child, parents)  # type: ignore[arg-type]
     k, terms, edge = len(parents), workspace.terms, workspace.penalty.edge
-    count, width = _gather(summary, workspace, child, _list_terms(summary, child, parents, terms))
+    count, first = _list_terms(summary, child, parents, terms), summary.blocks[child]
+    own, wide = summary.blocks[child + 1] - first, max(child, terms[k - 1] if k else NOBODY)
+    wide = wide if wide >= summary.whitened.first else NOBODY
+    room = min(MOST_COLUMNS, int(summary.moments.rows)) - own
+    count = _list_columns(summary, workspace, count, wide, room)
     if count < k:
         return REFUSED * k
-    factor, penalty = scarcity_factor(summary.moments, child, parents, NOBODY), 0.0
+    factor, cost = scarcity_factor(summary.moments, child, parents, NOBODY), 0.0
     for i in range(k):
         dearth = factor * parent_inflation(summary.moments, child, terms[i])
-        penalty += dearth * (edge + _parameters(summary, workspace, child, terms[i]))
-        penalty += edge * crowding(summary.moments.rows, i + 1)
-    matrix, starts, gains = workspace.matrix, workspace.starts, workspace.gains[: count - k]
-    rows, own, used = summary.moments.rows, width - starts[count], starts[k]
-    _eliminate(matrix, width, 0, used)
-    deviance = rows * _log_det_given(matrix, width, own, 0, 0)
+        cost += dearth * (edge + _parameters(summary, workspace, child, terms[i]))
+        cost += edge * crowding(summary.moments.rows, i + 1)
+    width = workspace.starts[count]
+    if child == wide:
+        return cost + _wide_deviance(summary, workspace, child, width)
+    for i in range(own):
+        workspace.columns[width + i] = first + i
+    gather(summary, workspace, width + own)
+    if wide != NOBODY:
+        eliminate_wide(summary, workspace, width + own, wide)
+    eliminate(workspace.matrix, width + own, 0, workspace.starts[k], workspace.work)
+    return cost + _selected(summary, workspace, child, k, count, factor)
+
+
+@inner
+def _wide_deviance(summary: Mixed, workspace: MixedWorkspace, child: int, width: int) -> float:
+    """A child of many levels loses to its parents what they would lose to it."""
+    log_det = summary.whitened.log_dets[child - summary.whitened.first]
+    gather(summary, workspace, width)
+    log_det -= log_det_given(workspace, width, width, 0, 0)
+    eliminate_wide(summary, workspace, width, child)
+    log_det += eliminate(workspace.matrix, width, 0, width, workspace.work)
+    return float(summary.moments.rows * log_det)
+
+
+@inner
+def _selected(
+    summary: Mixed, workspace: MixedWorkspace, child: int, k: int, count: int, factor: float
+) -> float:
+    """The deviance and the price of the optional terms ``k:count`` that forward selection takes.
+
+    A term is tried again only while its last gain is the largest (Minoux, 1978).
+    """
+    terms, starts, gains = workspace.terms, workspace.starts, workspace.gains[: count - k]
+    rows, own = summary.moments.rows, summary.blocks[child + 1] - summary.blocks[child]
+    width, paid = starts[count] + own, 0.0
+    deviance = rows * log_det_given(workspace, width, own, 0, 0)
     for i in range(len(gains)):
         gains[i] = REFUSED
     best = _most_promising(gains)
     while best >= 0:
         term, first, last = terms[k + best], starts[k + best], starts[k + best + 1]
-        price = factor * (edge + _parameters(summary, workspace, child, term))
+        price = factor * (workspace.penalty.edge + _parameters(summary, workspace, child, term))
         price *= _term_inflation(summary, child, term)
-        with_term = rows * _log_det_given(matrix, width, own, first, last)
-        workspace.work[0] += _work(last - first + own, last - first + own)
+        with_term = rows * log_det_given(workspace, width, own, first, last)
         gains[best] = deviance - with_term - price
         if _most_promising(gains) == best:
-            _eliminate(matrix, width, first, last)
-            deviance, penalty, used = with_term, penalty + price, used + last - first
-            terms[k + best] = -1
+            eliminate(workspace.matrix, width, first, last, workspace.work)
+            deviance, paid, terms[k + best] = with_term, paid + price, NOBODY
             for i in range(len(gains)):  # one that did not pay may do so now
-                gains[i] = -1.0 if terms[k + i] < 0 else max(gains[i], 0.0)
+                gains[i] = -1.0 if terms[k + i] == NOBODY else max(gains[i], 0.0)
         best = _most_promising(gains)
-    workspace.work[0] += _work(width, used + own)
-    return deviance + penalty
-
-
-@inner
-def _work(width: int, pivots: int) -> float:
-    return 60 + width * (width + pivots * (2 + width / 20))
+    return deviance + paid

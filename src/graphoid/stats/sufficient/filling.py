@@ -22,10 +22,12 @@ _WORTH_THREADS = 1_000_000  # cells
 class Guess(NamedTuple):
     """The normal distribution from which missing cells are filled in.
 
-    A squared partial correlation under ``noise`` may be chance.
+    ``precision`` has only the rows of the ``holed`` columns, which may lack a cell. A squared
+    partial correlation under ``noise`` may be chance.
     """
 
     mean: Floats
+    holed: Ints
     precision: Floats
     noise: float = 0.0
 
@@ -39,18 +41,20 @@ class _Groups(NamedTuple):
 
 
 def fill(columns: Floats, guess: Guess) -> Floats:
-    """Replace each NaN by its conditional mean, and sum the rows' conditional covariances."""
-    weights = guess.precision.diagonal()
-    if np.count_nonzero(guess.precision) == len(weights):  # independent columns
+    """Replace each NaN by its conditional mean. Sum the holed columns' conditional covariances."""
+    holed = guess.holed
+    own = guess._replace(mean=guess.mean[holed], precision=guess.precision.take(holed, axis=1))
+    if np.count_nonzero(guess.precision) == len(holed):  # independent columns
         np.copyto(columns, guess.mean[:, None], where=(blank := np.isnan(columns)))
-        return np.diag(np.count_nonzero(blank, axis=1) / weights)
+        return np.diag(np.count_nonzero(blank, axis=1)[holed] / own.precision.diagonal())
 
     def part(span: range) -> Floats:
-        centred = np.subtract(columns.T[span.start : span.stop], guess.mean, order="C")
+        some = columns[:, span.start : span.stop]
+        centred = np.subtract(some.T, guess.mean, order="C")
         np.copyto(centred, 0, where=(blank := np.isnan(centred)))
-        spread, pulls = np.zeros_like(guess.precision), centred @ guess.precision
-        _fill_rows(blank, guess, pulls, spread)
-        np.copyto(columns.T[span.start : span.stop], pulls, where=blank)
+        spread, pulls = np.zeros_like(own.precision), centred @ guess.precision.T
+        _fill_rows(lacking := blank.take(holed, axis=1), own, pulls, spread)
+        some.T[blank] = pulls[lacking]
         return spread
 
     count = columns.shape[1]

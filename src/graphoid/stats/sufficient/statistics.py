@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -13,9 +14,10 @@ from graphoid.core._runtime.progress import announce
 from graphoid.core.errors import LimitError
 from graphoid.stats.dataset import Dataset
 from graphoid.stats.sufficient.counts import count_table, pack
+from graphoid.stats.sufficient.em import FEW_MISSING
 from graphoid.stats.sufficient.imputation import by_values, drawn_amounts, drawn_categories
-from graphoid.stats.sufficient.moments import FEW_MISSING, Summed, moments_of, summarise_table
-from graphoid.stats.sufficient.summary import NO_COUNTS, Counts, Mixed, Moments
+from graphoid.stats.sufficient.moments import Summed, moments_of, summarise_table
+from graphoid.stats.sufficient.summary import NO_COUNTS, PIVOT, Counts, Mixed, Moments, Whitened
 from graphoid.stats.sufficient.terms import Terms, indicated_levels
 from graphoid.tables.table import Covariance, Table
 
@@ -73,7 +75,20 @@ class Statistics:
             return moments
         pairs = np.array(terms.pairs, np.int64).reshape(-1, 2)
         sizes = dataset.size, dataset.amounts, int(np.count_nonzero(dataset.levels <= 2))
-        return Mixed(moments, counts, terms.blocks, pairs, terms.allowed, *sizes)
+        return Mixed(moments, counts, self._whitened, terms.blocks, pairs, terms.allowed, *sizes)
+
+    @cached_property
+    def _whitened(self) -> Whitened:
+        gram, size = self.moments.gram, self.dataset.size
+        first = self.terms.first_wide if len(gram) else size
+        starts = self.terms.blocks[first : size + 1]
+        rows, log_dets = gram[starts[0] : starts[-1]].copy(), np.empty(size - first)
+        for i, (start, end) in enumerate(pairwise(starts.tolist())):
+            variances, directions = np.linalg.eigh(gram[start:end, start:end])
+            scales = np.where(variances > PIVOT, variances, np.inf) ** -0.5
+            rows[start - starts[0] : end - starts[0]] = (directions * scales).T @ gram[start:end]
+            log_dets[i] = np.log(variances.clip(PIVOT)).sum()
+        return Whitened(first, rows, log_dets)
 
     def with_terms(self, terms: Terms) -> Self:
         """The statistics for other terms. The rows are read again only for new columns."""

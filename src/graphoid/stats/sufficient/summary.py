@@ -9,6 +9,7 @@ from graphoid.core._runtime.kernels import Floats, Ints
 # Bits of terms[child, parent]: the child may bend in the parent, or use a product with it.
 CURVE, PRODUCT = 1, 2
 NO_TERMS = np.zeros((0, 0), np.uint8)
+PIVOT = 1e-8  # a column with less variance left is a sum of the earlier ones
 
 
 class Moments(NamedTuple):
@@ -41,6 +42,18 @@ class Counts(NamedTuple):
     times: Ints = np.zeros(0, np.int32)
 
 
+class Whitened(NamedTuple):
+    """The categories from ``first`` on have many levels, and their own blocks are factored once.
+
+    ``rows`` has their rows of the moments, turned so that each block is orthonormal. ``log_dets``
+    has each block's log det.
+    """
+
+    first: int
+    rows: Floats
+    log_dets: Floats
+
+
 NO_COUNTS = Counts(
     np.zeros((0, 0), np.uint64), np.zeros((0, 0), np.int16), np.zeros(0, np.int64), 0.0, True
 )
@@ -57,6 +70,7 @@ class Mixed(NamedTuple):
 
     moments: Moments
     counts: Counts
+    whitened: Whitened
     blocks: Ints
     pairs: Ints
     terms: Ints

@@ -12,6 +12,7 @@ from graphoid.stats.sufficient.summary import CURVE, NO_TERMS, PRODUCT
 _FEWEST_ROWS = 5  # a rarer level gets no column, for one coincidence would look like a law
 _MOST_KNOTS = 1000  # over all the variables, as long as each has three
 _ROWS_BEFORE_KNOTS = 60  # each doubling from here pays for one more knot
+_WIDE = 12  # columns of a category, from which it pays to factor them just once
 _MOST_FACTORS = 4  # the columns of one variable that enter a product
 
 
@@ -91,7 +92,14 @@ class Terms:
         for triple in self.triples:
             for pair in permutations(triple, 2):
                 bits[pair] |= PRODUCT
+        bits[self.first_wide :] = 0
         return bits
+
+    @cached_property
+    def first_wide(self) -> int:
+        """The categories from here on have so many levels that, as children, they use no terms."""
+        wide = (v for v, levels in self.levels.items() if len(levels) > _WIDE)
+        return min(wide, default=self.size)
 
     def has_columns_of(self, other: "Terms") -> bool:
         """Whether the two need the same Gram matrix."""
