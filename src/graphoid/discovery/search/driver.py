@@ -56,10 +56,8 @@ class _Driver:
     seed: int
 
     def searched(self, score: Score, start: Learned | None, effort: float) -> Learned:
-        search = OrderSearch(score, self.rules)
-        return Learned(
-            score, search.best(start.edges if start else None, self.seed, effort).families()
-        )
+        search, edges = OrderSearch(score, self.rules), start.edges if start else None
+        return Learned(score, search.best(edges, self.seed, effort).families())
 
     def at_all_rows(self, score: Score) -> Learned:
         """Search as if the model were right, but only briefly if it plainly is not."""
@@ -94,6 +92,8 @@ class _Driver:
             coarse = self.searched(fewest, None, RESUMED)
             is_clear = fine.misfit.dispersion > 1 or len(fine.edges) > _SWOLLEN * len(coarse.edges)
             if is_clear and (dispersion := coarse.misfit.dispersion) > 1:
-                final = self.searched(replace(score, dispersion=dispersion), coarse, RESUMED)
+                final = coarse
+                if dispersion < fewest.dispersion:
+                    final = self.searched(replace(score, dispersion=dispersion), coarse, RESUMED)
                 return replace(without_chance_loops(final, self.rules), finer=fine.edges)
         return without_chance_loops(fine, self.rules)

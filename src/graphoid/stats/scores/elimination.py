@@ -22,21 +22,6 @@ def gather(summary: Mixed, workspace: MixedWorkspace, width: int) -> None:
 
 
 @inner
-def _subtract(matrix: Floats, width: int, shared: Floats, variance: float) -> None:
-    """Regress all columns on one, with which they have these covariances."""
-    for i in range(width):
-        if shared[i]:
-            weight, row = shared[i] / variance, i * width
-            for j in range(i, width):
-                matrix[row + j] -= weight * shared[j]
-
-
-@inner
-def _work(width: int, pivots: int) -> float:
-    return pivots * (10 + width * (2 + width / 20))
-
-
-@inner
 def eliminate(matrix: Floats, width: int, first: int, last: int, work: Floats) -> float:
     """Regress all other columns on ``first:last``, which become zero. Return their log det."""
     log_det, shared = 0.0, matrix[width * width : width * (width + 1)]
@@ -46,23 +31,37 @@ def eliminate(matrix: Floats, width: int, first: int, last: int, work: Floats) -
             shared[i], matrix[at] = matrix[at], 0.0
         variance, shared[p] = shared[p], 0.0
         log_det += log(max(variance, PIVOT))
-        if variance > PIVOT:
-            _subtract(matrix, width, shared, variance)
-    work[0] += _work(width, last - first)
+        for i in range(width if variance > PIVOT else 0):
+            if shared[i]:
+                weight, row = shared[i] / variance, i * width
+                for j in range(i, width):
+                    matrix[row + j] -= weight * shared[j]
+    work[0] += (last - first) * (10 + width * (2 + width / 20))
     return log_det
 
 
 @inner
 def eliminate_wide(summary: Mixed, workspace: MixedWorkspace, width: int, category: int) -> None:
     """Regress all columns on a category of many levels, which is not among them."""
-    blocks, wide, matrix = summary.blocks, summary.whitened, workspace.matrix
-    shared = matrix[width * width : width * (width + 1)]
-    for level in range(blocks[category], blocks[category + 1]):
-        row = wide.rows[level - blocks[wide.first], :]
-        for i in range(width):
-            shared[i] = row[workspace.columns[i]]
-        _subtract(matrix, width, shared, 1.0)
-    workspace.work[0] += _work(width, blocks[category + 1] - blocks[category])
+    blocks, wide, columns = summary.blocks, summary.whitened, workspace.columns
+    first, last = blocks[category] - blocks[wide.first], blocks[category + 1] - blocks[wide.first]
+    for i in range(width):
+        one = wide.shares[columns[i], first:last]
+        for j in range(i, width):
+            workspace.matrix[i * width + j] -= _dot(one, wide.shares[columns[j], first:last])
+    workspace.work[0] += width * width * (2 + (last - first) / 8)
+
+
+@inner
+def _dot(one: Floats, other: Floats) -> float:
+    """Four sums side by side, so that none waits for another."""
+    a = b = c = d = 0.0
+    for i in range(0, len(one) - 3, 4):
+        a, b = a + one[i] * other[i], b + one[i + 1] * other[i + 1]
+        c, d = c + one[i + 2] * other[i + 2], d + one[i + 3] * other[i + 3]
+    for i in range(len(one) - len(one) % 4, len(one)):
+        a += one[i] * other[i]
+    return float(a + b + c + d)
 
 
 @inner

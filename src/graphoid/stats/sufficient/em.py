@@ -18,7 +18,6 @@ from graphoid.stats.sufficient.terms import Terms
 from graphoid.stats.sufficient.totals import Totals
 
 FEW_MISSING = 0.03  # the share of rows that a pair may lack, and still count as seen in all
-WIDE = 150  # columns, from which each is filled from its Markov blanket alone if that is small
 
 _SETTLED = 0.05, 0.4  # standard errors that a last pass may move: with few columns, and with many
 _CROWDED = 2.5  # times the squared columns for each row, between those. Later passes only overfit.
@@ -140,7 +139,7 @@ def maximise(passes: Passes, guess: Guess | Blankets, previous: Floats | None = 
         if rows * size > _SLOW_CELLS:
             announce(f"Filling in missing cells, pass {done + 1}")
         sparse = None
-        if passes.sparse and size >= WIDE and lacking <= 0.5:
+        if passes.sparse and lacking <= 0.5:
             if done == 1:
                 sparse = _pairwise_blankets(passes.sparse, totals, found.covariance)
             elif by_blankets:

@@ -4,7 +4,7 @@ The rows that are complete mislead when being missing depends on a variable's ow
 them is conditioning on that effect.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +13,7 @@ from graphoid.core._runtime.kernels import Floats, Ints
 from graphoid.stats.sufficient.moments import MOST_MODELLED, Summed, drawn_columns
 from graphoid.stats.sufficient.terms import Terms
 
-_SWEEPS = 6  # each closes most of the gap that is left, unless nearly all cells are missing
+_SWEEPS, _SETTLED = 6, 0.02  # each leaves of the gap about the share of cells that are missing
 _MOST_CELLS = 1 << 16  # a larger table is too sparse to draw from
 _PRIOR_ROWS = 0.25  # in each stratum, so that no level is impossible
 _LEAST_VARIANCE = 1e-6  # so that an amount which the categories fix has a density
@@ -52,29 +52,34 @@ def drawn_categories(
         for v in np.flatnonzero(levels).tolist()
         if len(rows := np.flatnonzero(np.isnan(values[v])))
     }
-    filled = start.copy()
+    filled, count = start.copy(), values.shape[1]
+    unknown = np.isnan(filled) & (levels == 0)[:, None]  # amounts that EM did not model
+    filled[unknown] = 0
     for v, rows in missing.items():
         if np.isnan(filled[v, rows[0]]):
             seen = np.delete(values[v], rows)
             filled[v, rows] = rng.choice(seen, len(rows)) if len(seen) else 0
     families = [[*some, child] for child, some in enumerate(parents)]
-    families = [family for family in families if not missing.keys().isdisjoint(family)]
-    for _ in range(_SWEEPS):
+    for sweep in range(_SWEEPS):
+        missing = {v: at for v, at in missing.items() if (len(at) / count) ** sweep > _SETTLED}
         factors: dict[int, list[_Factor]] = {v: [] for v in missing}
         for family in families:
-            for members, factor in _factors(filled, levels, family):
+            for members, factor in _factors(filled, levels, family, missing):
                 for v in missing.keys() & members:
                     factors[v].append(factor)
         for v, rows in missing.items():
             weights = rng.gumbel(size=(levels[v], len(rows)))
             filled[v, rows] = sum((each(v, rows) for each in factors[v]), weights).argmax(axis=0)
+    filled[unknown] = np.nan
     return filled
 
 
 def _factors(
-    filled: Floats, levels: Ints, family: list[int]
+    filled: Floats, levels: Ints, family: list[int], drawn: Collection[int]
 ) -> Iterator[tuple[list[int], _Factor]]:
     """A family's likelihood, as factors with the categories that each depends on."""
+    if not any(v in drawn for v in family):
+        return
     categories, amounts = [v for v in family if levels[v]], [v for v in family if not levels[v]]
     child = family[-1]
     if not levels[child]:
@@ -84,6 +89,7 @@ def _factors(
     yield members, _table_factor(filled, levels, members)
     if amounts:
         yield categories, _normal_factor(filled, levels, amounts, categories, [], 1)
+    if amounts and any(v in drawn for v in categories[:-1]):
         yield categories[:-1], _normal_factor(filled, levels, amounts, categories[:-1], [], -1)
 
 
@@ -113,28 +119,36 @@ def _normal_factor(
     power: int,
 ) -> _Factor:
     """A power of the density of some amounts, given categories and other amounts."""
-
-    def design(rows: Ints | slice) -> Floats:
-        flags = (filled[v, rows] == np.arange(levels[v])[:, None] for v in categories)
-        return np.vstack(
-            [*flags, np.nan_to_num(filled[given][:, rows]), np.ones_like(filled[0, rows])]
-        )
-
-    columns, targets = design(slice(None)), np.nan_to_num(filled[amounts])
-    slopes = np.linalg.solve(
-        columns @ columns.T + _PRIOR_ROWS * np.eye(len(columns)), columns @ targets.T
-    )
-    left = targets - slopes.T @ columns
+    targets, plain = filled[amounts], np.vstack([filled[given], np.ones(filled.shape[1])])
+    starts = np.cumsum([0, *levels[categories]])
+    flags = filled[categories].astype(np.intp) + starts[:-1, None]
+    gram, shared = _normal_equations(flags, starts[-1], plain, targets)
+    slopes = np.linalg.solve(gram + _PRIOR_ROWS * np.eye(len(gram)), shared)
+    beside = targets - slopes[starts[-1] :].T @ plain
+    left = beside - slopes.T.take(flags, axis=1).sum(axis=1)
     precision = np.linalg.inv(left @ left.T / left.shape[1] + _LEAST_VARIANCE * np.eye(len(left)))
-    starts = dict(zip(categories, np.cumsum([0, *levels[categories]]).tolist(), strict=False))
+    first = dict(zip(categories, starts.tolist(), strict=False))
 
     def factor(v: int, rows: Ints) -> Floats:
-        shifts = slopes[starts[v] : starts[v] + levels[v]]
-        rest = (
-            targets[:, rows] - slopes.T @ design(rows) + shifts[filled[v, rows].astype(np.intp)].T
-        )
-        pulls = shifts @ precision
+        rest, shifts = beside[:, rows], slopes[first[v] : first[v] + levels[v]]
+        for other in first.keys() - {v}:
+            rest -= slopes[first[other] + filled[other, rows].astype(np.intp)].T
+        pulls = power * shifts @ precision
         density: Floats = pulls @ rest - (pulls * shifts).sum(axis=1, keepdims=True) / 2
-        return power * density
+        return density
 
     return factor
+
+
+def _normal_equations(
+    flags: Ints, size: int, plain: Floats, targets: Floats
+) -> tuple[Floats, Floats]:
+    """Those of a regression on ``size`` indicators and some plain rows.
+
+    ``flags`` says, for each category, which indicator is 1 in each row.
+    """
+    both, flat = np.vstack([plain, targets]), flags.ravel()
+    sums = np.array([np.bincount(flat, np.tile(row, len(flags)), size) for row in both])
+    counts = np.bincount((flags[:, None] * size + flags).ravel(), minlength=size * size)
+    whole = np.block([[counts.reshape(size, size), sums.T], [sums[: len(plain)], plain @ both.T]])
+    return whole[:, : len(whole)], whole[:, len(whole) :]

@@ -82,19 +82,23 @@ class Statistics:
         gram, size = self.moments.gram, self.dataset.size
         first = self.terms.first_wide if len(gram) else size
         starts = self.terms.blocks[first : size + 1]
-        rows, log_dets = gram[starts[0] : starts[-1]].copy(), np.empty(size - first)
+        shares, log_dets = np.empty((len(gram), starts[-1] - starts[0])), np.empty(size - first)
         for i, (start, end) in enumerate(pairwise(starts.tolist())):
             variances, directions = np.linalg.eigh(gram[start:end, start:end])
             scales = np.where(variances > PIVOT, variances, np.inf) ** -0.5
-            rows[start - starts[0] : end - starts[0]] = (directions * scales).T @ gram[start:end]
+            shares[:, start - starts[0] : end - starts[0]] = gram[:, start:end] @ (
+                directions * scales
+            )
             log_dets[i] = np.log(variances.clip(PIVOT)).sum()
-        return Whitened(first, rows, log_dets)
+        return Whitened(first, shares, log_dets)
 
     def with_terms(self, terms: Terms) -> Self:
         """The statistics for other terms. The rows are read again only for new columns."""
         changed = replace(self, terms=terms)
         if not terms.has_columns_of(self.terms):
-            changed = replace(changed, summed=_moments(self.dataset, terms, self.executor))
+            changed = replace(
+                changed, summed=_moments(self.dataset, terms, self.executor, self.filled)
+            )
         changed.outcomes.update(self.outcomes)
         return changed
 
@@ -126,7 +130,9 @@ def summarise(dataset: Dataset, executor: Executor | None = None) -> Statistics:
     return Statistics(dataset, terms, _moments(dataset, terms, executor), counts, executor)
 
 
-def _moments(dataset: Dataset, terms: Terms, executor: Executor | None) -> Summed:
+def _moments(
+    dataset: Dataset, terms: Terms, executor: Executor | None, drawn: Floats | None = None
+) -> Summed:
     source = dataset.source
     if not dataset.amounts:
         return moments_of(np.zeros((0, 0)), np.zeros(0), source.rows, source.rows)
@@ -135,7 +141,7 @@ def _moments(dataset: Dataset, terms: Terms, executor: Executor | None) -> Summe
         matrix = source.matrix[np.ix_(chosen, chosen)] / spread / spread[:, None]
         return moments_of(matrix, np.zeros(dataset.size), source.rows, source.rows)
     _check_size(terms.blocks[-1], MOST_GRAM_COLUMNS, "continuous columns and levels")
-    return summarise_table(source, dataset.values, terms, dataset.scale, executor)
+    return summarise_table(source, dataset.values, terms, dataset.scale, executor, drawn)
 
 
 def _check_size(size: int, most: int, what: str) -> None:

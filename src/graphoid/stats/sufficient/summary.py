@@ -45,12 +45,12 @@ class Counts(NamedTuple):
 class Whitened(NamedTuple):
     """The categories from ``first`` on have many levels, and their own blocks are factored once.
 
-    ``rows`` has their rows of the moments, turned so that each block is orthonormal. ``log_dets``
-    has each block's log det.
+    ``shares`` has their columns of the moments, turned so that each block is orthonormal.
+    ``log_dets`` has each block's log det.
     """
 
     first: int
-    rows: Floats
+    shares: Floats
     log_dets: Floats
 
 
