@@ -18,6 +18,7 @@ MOST_COLUMNS = 1_280  # in one family: a category of a thousand levels, and room
 REFUSED = 1e15  # the cost of a family past these limits
 LARGEST_KEY = (1 << 62) - 1  # two keys add up without overflow
 BATCH = 128  # candidate parents whose arithmetic stays in the fastest cache
+SLOTS, SLOT_CELLS = 64, 136  # small families whose factors are kept. One more slot takes the rest.
 
 
 class Penalty(NamedTuple):
@@ -46,6 +47,7 @@ class Workspace(NamedTuple):
     penalty: Penalty
     work: Floats
     matrix: Floats
+    factors: Floats
 
 
 class MixedWorkspace(NamedTuple):
@@ -57,6 +59,7 @@ class MixedWorkspace(NamedTuple):
     penalty: Penalty
     work: Floats
     matrix: Floats
+    factors: Floats
     keys: Ints
     memo: Floats
     terms: Ints
@@ -72,7 +75,12 @@ def new_workspace(summary: object, penalty: Penalty, memo_bits: int = 12) -> Wor
     """Make the scratch space for scoring ``summary``."""
     moments = summary.moments if isinstance(summary, Mixed) else summary
     width = min(len(moments.gram), MOST_COLUMNS) + 2 if isinstance(moments, Moments) else 0
-    shared = penalty, private_zeros((1,), float), np.empty(width * (2 * width + BATCH))
+    matrix, factors = (
+        np.empty(width * (2 * width + BATCH)),
+        np.empty(SLOTS * SLOT_CELLS + (width + 4) ** 2 // 2),
+    )
+    factors[: SLOTS * SLOT_CELLS + 1 : SLOT_CELLS] = -1
+    shared = penalty, private_zeros((1,), float), matrix, factors
     if not isinstance(summary, Mixed):
         return Workspace(*shared)
     terms, starts, columns, categories = np.empty((4, 3 * MOST_COLUMNS), np.int64)
