@@ -142,6 +142,8 @@ def hub_pairs(state: Ordering) -> Ints:
     """Hubs with each other and with their children's neighbours, since a child can mimic a hub."""
     parents, children = state.edges()
     from_hub = np.bincount(parents)[parents] >= _HUB
+    if not from_hub.any():
+        return np.zeros((2, 0), np.int64)
     hub_of = np.full(len(state.degree), -1)
     hub_of[children[from_hub]] = parents[from_hub]
     hubs = np.unique(parents[from_hub])[:_MOST_PAIRED]

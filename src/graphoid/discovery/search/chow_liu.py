@@ -62,9 +62,7 @@ def _grow_forest(
         for other in rest:
             others[m] = other
             m += not is_apart(fitter, node, other) or has_rule(rules, node, other, LINKED)
-        addition_costs(
-            summary, workspace, node, fitter.family, np.int64(0), others[:m], fitter.changes
-        )
+        addition_costs(summary, workspace, node, fitter.family, 0, others[:m], fitter.changes)
         for i in range(m):
             other, change = others[i], fitter.changes[i]
             if has_rule(rules, node, other, LINKED):

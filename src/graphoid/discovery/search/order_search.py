@@ -270,15 +270,19 @@ class OrderSearch:
         stages = (False, movers, _DESCENT), (True, self._perturbed(state, rng, passes.turns), limit)
         seeds, before = rng.integers(1 << 62, size=_WALKERS), self._work
         states = [state.copy() for _ in range(_WALKERS)]
+        # Made here, since threads would only take turns at it.
+        kits = [
+            (self._fitter(walker), new_walk(*lists, seeds[walker]), states[walker], state.copy())
+            for walker in range(_WALKERS)
+        ]
 
         def walk(walker: int) -> None:
-            workspace, fitter = self._workspaces[walker], self._fitter(walker)
-            tools = workspace, fitter, new_walk(*lists, seeds[walker]), states[walker], state.copy()
+            workspace = self._workspaces[walker]
             for perturbed, everyones, most in stages:
                 centres, end = everyones[walker::_WALKERS].copy(), workspace.work[0] + most
                 while len(centres) and workspace.work[0] < end:
-                    budget = min(end, workspace.work[0] + _SLICE)
-                    centres = centres[self.score.run(improve, *tools, centres, perturbed, budget) :]
+                    task = centres, perturbed, min(end, workspace.work[0] + _SLICE)
+                    centres = centres[self.score.run(improve, workspace, *kits[walker], *task) :]
 
         self._by_walkers(walk, self._round_work * max(passes.turns, 1))
         self._round_work = self._work - before

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtri
 
-from graphoid.core._runtime.kernels import Flags, Floats, Ints, inner, kernel
+from graphoid.core._runtime.kernels import Flags, Floats, Ints, kernel
 from graphoid.core._runtime.threads import thread_map
 from graphoid.stats.sufficient.columns import TILE
+from graphoid.stats.sufficient.filling import pivot_on
 
 _BY_CHANCE = 1.0  # unrelated columns that a blanket admits, so that it has the weak links too
 _ROUGH = 1.4  # times the χ² that admits a column, while the covariances are rough
@@ -107,7 +108,7 @@ def fill_by_blankets(columns: Floats, model: Blankets, draws: Floats, spread: Fl
     """
     size, drawn = len(columns), 0
     place, members = np.empty(size, np.int64), np.empty(size, np.int64)
-    space, pulls, pivots = np.empty(size * size), np.empty(size), np.empty(size)
+    space, pulls, pivots = np.empty((size, size)), np.empty(size), np.empty(size)
     for v in range(size):
         place[v] = -1
     for row in range(columns.shape[1]):
@@ -125,42 +126,25 @@ def fill_by_blankets(columns: Floats, model: Blankets, draws: Floats, spread: Fl
                     elif place[other] < 0:
                         members[k], place[other], k = other, k, k + 1
                 pulls[done], done = pull, done + 1
-            for i in range(k * k):
-                space[i] = 0.0
             for i in range(k):
+                for j in range(k):
+                    space[i, j] = 0.0
                 for at in range(model.starts[members[i]], model.starts[members[i] + 1]):
                     if place[model.others[at]] >= 0:
-                        space[i * k + place[model.others[at]]] = model.weights[at]
+                        space[i, place[model.others[at]]] = model.weights[at]
             for i in range(k):
                 # No cell varies more than its column, whatever the regressions' noise.
-                pivot = max(space[i * k + i], 1 / model.variance[members[i]])
-                space[i * k + i] = pivot
+                pivot = max(space[i, i], 1 / model.variance[members[i]])
+                space[i, i] = pivot
                 if len(draws):  # the rest of this row is a column of Cholesky's factor
                     for j in range(i, k):
-                        pulls[j] += space[i * k + j] / sqrt(pivot) * draws[drawn]
+                        pulls[j] += space[i, j] / sqrt(pivot) * draws[drawn]
                     drawn += 1
-                _eliminate(space, k, i, pivots)
+                pivot_on(space, k, i, pivots)
             for i in range(k):
                 v, total = members[i], 0.0
                 for j in range(k):
-                    total += space[i * k + j] * pulls[j]
+                    total += space[i, j] * pulls[j]
                 for j in range(0 if len(draws) else k):
-                    spread[v, members[j]] += space[i * k + j]
+                    spread[v, members[j]] += space[i, j]
                 columns[v, row], place[v] = model.mean[v] + total, -1
-
-
-@inner
-def _eliminate(matrix: Floats, k: int, i: int, pivots: Floats) -> None:
-    """Step i of inverting a flattened k by k matrix in place, by Gauss-Jordan elimination."""
-    factor, matrix[i * k + i] = 1 / matrix[i * k + i], 1.0
-    for m in range(k):
-        pivots[m] = matrix[i * k + m] * factor
-    for j in range(k):
-        weight = matrix[j * k + i]
-        if weight != 0:
-            target = matrix[j * k : j * k + k]
-            target[i] = 0.0
-            for m in range(k):
-                target[m] -= weight * pivots[m]
-    for m in range(k):
-        matrix[i * k + m] = pivots[m]

@@ -130,22 +130,27 @@ def _group(block: Floats, noise: float, groups: _Groups, limits: Floats, loose: 
 
 @inner
 def _invert(block: Floats, groups: _Groups, first: int, width: int, pivots: Floats) -> None:
-    """Invert one group's part of the block, by Gauss-Jordan elimination."""
+    """Invert one group's part of the block."""
     members, inverse = groups.members[first : first + width], groups.inverses[first : first + width]
     for i in range(width):
         for j in range(width):
             inverse[i, j] = block[members[i], members[j]]
     for i in range(width):
-        factor, inverse[i, i] = 1 / inverse[i, i], 1.0
-        for m in range(width):
-            pivots[m] = inverse[i, m] * factor
-        for j in range(width):
-            target = inverse[j]
-            weight, target[i] = target[i], 0.0
-            for m in range(width):
-                target[m] -= weight * pivots[m]
-        for m in range(width):
-            inverse[i, m] = pivots[m]
+        pivot_on(inverse, width, i, pivots)
+
+
+@inner
+def pivot_on(matrix: Floats, k: int, i: int, pivots: Floats) -> None:
+    """Step i of inverting a matrix's first k rows and columns in place, by Gauss-Jordan."""
+    factor, matrix[i, i] = 1 / matrix[i, i], 1.0
+    for m in range(k):
+        pivots[m] = matrix[i, m] * factor
+    for j in range(k):
+        weight, matrix[j, i] = matrix[j, i], 0.0
+        for m in range(k if weight else 0):
+            matrix[j, m] -= weight * pivots[m]
+    for m in range(k):
+        matrix[i, m] = pivots[m]
 
 
 @inner
