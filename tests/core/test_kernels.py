@@ -116,6 +116,18 @@ def test_the_parts_of_large_work_are_large():
             assert modes.mode.get() == "large"
 
 
+@lean_kernel
+def _ends(table, row, column):
+    table[row, column] = table[row][-1] + table[-1][column]
+    return table[row, column:][0]
+
+
+def test_a_written_negative_index_counts_from_the_end():
+    for way in compiled, interpreted:
+        with way():
+            assert _ends(np.arange(12.0).reshape(3, 4), 1, 2) == 7 + 10
+
+
 def test_a_kernel_is_pickled_by_its_name():
     assert pickle.loads(pickle.dumps(plus_one)) is plus_one
 

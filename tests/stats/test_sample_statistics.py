@@ -10,12 +10,14 @@ from scipy import stats
 import graphoid as gd
 from graphoid.diagnostics.row_screen import RowScreen
 from graphoid.discovery.search.chow_liu import chow_liu_forest, orient_forest
-from graphoid.discovery.search.order_search import OrderSearch
+from graphoid.discovery.search.learned import Learned
+from graphoid.discovery.search.order_search import RESUMED, OrderSearch
 from graphoid.discovery.search.ordering import NO_RULES
 from graphoid.stats.citests.ci_test import CITest
 from graphoid.stats.citests.deviances import g_squared
 from graphoid.stats.preparation import statistics_of
 from graphoid.stats.scores.score import FamilyCosts, Score
+from graphoid.stats.simulation.sampling import sample_equations
 from graphoid.stats.sufficient.blankets import blankets_of, fill_by_blankets
 from graphoid.stats.sufficient.filling import Guess, fill
 from tables_of import random_table
@@ -159,7 +161,7 @@ def test_missing_cells_get_their_conditional_means_and_covariances(size, noise, 
         slopes = np.linalg.solve(covariance[np.ix_(~m, ~m)], covariance[np.ix_(~m, m)])
         row[m] = mean[m] + (row - mean)[~m] @ slopes
         expected[np.ix_(m, m)] += covariance[np.ix_(m, m)] - covariance[np.ix_(m, ~m)] @ slopes
-    spread = fill(columns, Guess(mean, np.linalg.inv(covariance), noise))
+    spread = fill(columns, Guess(mean, np.arange(size), np.linalg.inv(covariance), noise))
     np.testing.assert_allclose(columns.T, cells, atol=error)
     np.testing.assert_allclose(spread / 20, expected / 20, atol=error)
 
@@ -252,3 +254,14 @@ def test_the_polytree_is_the_cheapest_orientation_of_its_forest():
         ways = [([], [(v, above[v])], [(above[v], v)]) for v in range(7) if above[v] >= 0]
         best = min(cost([edge for way in choice for edge in way]) for choice in product(*ways))
         assert cost(orient_forest(score, workspace, NO_RULES, visits, above)) == pytest.approx(best)
+
+
+def test_a_short_search_undoes_a_tiny_graphs_wrong_order():
+    truth = gd.Dag([("a", "c"), ("b", "c"), ("c", "d")])
+    cells = sample_equations(truth, 2000, np.random.default_rng(0), weights=(0.6, 1))
+    score = Score(statistics_of(gd.read_table(dict(zip(truth.nodes, cells.T, strict=True)))))
+    index = score.statistics.dataset.index
+    wrong = [(index[a], index[b]) for a, b in ("ca", "ba", "bc", "cd")]
+    for seed in range(300):
+        families = OrderSearch(score).best(wrong, seed, RESUMED).families()
+        assert Learned(score, families).pattern == truth.pattern()

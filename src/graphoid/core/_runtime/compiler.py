@@ -1,11 +1,10 @@
-"""Compiling kernels with numba. No other module imports it.
+"""Compiling kernels with numba. Only this module and ``lowering`` import it.
 
-Four parts of numba that are used here are private: the option ``_nrt``, a dispatcher's ``_cache``,
-the saving and loading of a ``CompileResult``, and the steps that finish a code library. So
-pyproject.toml bounds numba's version from above, and tests/core/test_kernels.py tests each of them.
+Some parts of numba that they use are private: the option ``_nrt``, a dispatcher's ``_cache`` and
+call template, the saving and loading of a ``CompileResult``, and the steps that finish a code
+library. So pyproject.toml bounds numba's version, and tests/core/test_kernels.py tests them.
 """
 
-import copy
 import hashlib
 import pickle
 import sys
@@ -18,20 +17,15 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite.binding import (
-    Linkage,
-    create_pass_builder,
-    create_pipeline_tuning_options,
     parse_assembly,
 )
-from numba.core import ir, serialize
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, CompileResult
-from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core import serialize
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
-from numba.core.typed_passes import NopythonRewrites
 from numba.extending import intrinsic, overload, typeof_impl
 
-from graphoid.core._runtime import code_cache
+from graphoid.core._runtime import code_cache, lowering
+from graphoid.core._runtime.lowering import KernelCompiler, PartCompiler
 from graphoid.core._runtime.progress import announce_compiling
 from graphoid.core._runtime.routines import ArrayOutline, Routine, relinked
 
@@ -43,7 +37,8 @@ _OPTIONS = {
     "scalar kernel": _SHARED | {"nogil": True, "_nrt": False},
     "inner": _SHARED | {"_nrt": False, "no_cpython_wrapper": True},
 }
-_TOOLS = sys.version, numba.__version__, np.__version__, Path(__file__).read_bytes()
+_SOURCES = [Path(file).read_bytes() for file in (__file__, lowering.__file__)]
+_TOOLS = sys.version, numba.__version__, np.__version__, _SOURCES
 
 _linking = threading.RLock()
 
@@ -95,90 +90,6 @@ class _Builder(threading.Thread):
     def finish(self) -> None:
         self.start()
         self._outcome.result()
-
-
-class _Part(JITCodeLibrary):  # type: ignore[misc]
-    """The code of an inner function, which is optimised only as part of each kernel that calls it.
-
-    numba would also optimise it alone and turn it into machine code, with all that it calls.
-    """
-
-    def __init__(self, codegen: Any, name: str) -> None:
-        super().__init__(copy.copy(codegen), name)
-        self.codegen.set_env = lambda *_: None  # it writes into the machine code
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self.codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _Whole(JITCodeLibrary):  # type: ignore[misc]
-    """The code of a kernel. Its parts are private, so their unused arguments are never passed."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self.codegen._data_layout
-
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage == Linkage.linkonce_odr:
-                function.linkage = Linkage.internal
-        options = create_pipeline_tuning_options(speed_level=3)
-        # Most of our loops are short, so unrolled ones are slower to compile and to run.
-        options.loop_vectorization, options.loop_unrolling = True, False
-        options.loop_interleaving = False
-        builder = create_pass_builder(self.codegen._tm, options)
-        passes = builder.getModulePassManager()
-        passes.add_refprune_pass()
-        passes.run(self._final_module, builder)
-
-
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
-    """No computed index counts from the end. Allowing for that would stop most vectorisation."""
-
-    _name = "graphoid_unsigned_indices"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        for step, signature in list(state.calltypes.items()):
-            indexes = isinstance(step, ir.SetItem) or getattr(step, "op", "") == "getitem"
-            if indexes and isinstance(signature.args[0], numba.types.Array):
-                array, index, *value = signature.args
-                del state.calltypes[step]
-                state.calltypes[step] = signature.replace(args=(array, _unsigned(index), *value))
-        return True
-
-
-def _unsigned(index: Any) -> Any:
-    if isinstance(index, numba.types.BaseTuple):
-        return numba.types.BaseTuple.from_types([_unsigned(part) for part in index])
-    return numba.types.uintp if isinstance(index, numba.types.Integer) else index
-
-
-class _KernelCompiler(Compiler):  # type: ignore[misc]
-    library = _Whole
-
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)
-
-    def define_pipelines(self) -> list[Any]:
-        (pipeline,) = super().define_pipelines()
-        pipeline.add_pass_after(_UnsignedIndices, NopythonRewrites)
-        pipeline.finalize()
-        return [pipeline]
-
-
-class _PartCompiler(_KernelCompiler):
-    library = _Part
 
 
 class _Cache:
@@ -235,7 +146,7 @@ def _spelled(kind: Any) -> Any:
 @cache
 def _dispatcher(routine: Routine) -> Any:
     function = relinked(routine.function, _counterpart)
-    dispatcher = numba.njit(**_OPTIONS[routine.role], pipeline_class=_KernelCompiler)(function)
+    dispatcher = numba.njit(**_OPTIONS[routine.role], pipeline_class=KernelCompiler)(function)
     dispatcher._cache = _Cache(routine)
     return dispatcher
 
@@ -249,7 +160,7 @@ def _linked(routine: Routine) -> Any:
         return _chooser(routine)
     function = relinked(routine.function, _counterpart)
     options = _OPTIONS[routine.role] | {"no_cpython_wrapper": True}
-    dispatcher = numba.njit(**options, pipeline_class=_PartCompiler)(function)
+    dispatcher = numba.njit(**options, pipeline_class=PartCompiler)(function)
     template = dispatcher.get_call_template  # which would build it anew for each literal argument
     dispatcher.get_call_template = lambda kinds, named: template(
         tuple(map(numba.types.unliteral, kinds)), named
@@ -268,7 +179,7 @@ def _chooser(routine: Routine) -> Any:
     choices = {
         kind: relinked(choice.function, _counterpart) for kind, choice in routine.choices.items()
     }
-    options = _OPTIONS["inner"] | {"pipeline_class": _PartCompiler}
+    options = _OPTIONS["inner"] | {"pipeline_class": PartCompiler}
     overload(choose, jit_options=options, strict=False)(
         lambda *kinds: choices[kinds[0].instance_class]
     )

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphoid.core._runtime.kernels import Flags, Ints
+from graphoid.core._runtime.kernels import Flags, Floats, Ints
 from graphoid.core._runtime.progress import announce
 from graphoid.core._runtime.threads import thread_map
 from graphoid.discovery.search.candidates import (
@@ -79,7 +79,7 @@ class OrderSearch:
         self._workspaces = [score.workspace(score.memo_bits) for _ in range(_WALKERS)]
         self._round_work = 0.0
         self._misses = np.full((score.size, _NEAR_MISSES), -1)
-        self._swept = np.empty(score.size)  # each family's cost when its near misses were found
+        self._swept: Floats = np.empty(score.size)  # the costs when near misses were last sought
 
     def best(self, start: Iterable[tuple[int, int]] | None, seed: int, effort: float) -> Ordering:
         """Search from the given edges, or from the best polytree. The rules must allow an order."""

@@ -4,7 +4,7 @@ The deviance is n log det of the child's block after regression on the parents' 
 own block always counts. A curve or a product that the child may use counts if it pays its penalty.
 """
 
-from graphoid.core._runtime.kernels import Floats, Ints, inner
+from graphoid.core._runtime.kernels import Ints, inner
 from graphoid.stats.scores.elimination import eliminate, eliminate_wide, gather, log_det_given
 from graphoid.stats.scores.linear import (
     NOBODY,
@@ -82,16 +82,6 @@ def _list_terms(summary: Mixed, child: int, parents: Ints, terms: Ints) -> int:
 
 
 @inner
-def _most_promising(gains: Floats) -> int:
-    """The first position of the largest gain, or -1 if all are negative."""
-    best = -1
-    for i in range(len(gains)):
-        if gains[i] >= 0 and (best < 0 or gains[i] > gains[best]):
-            best = i
-    return best
-
-
-@inner
 def _list_columns(
     summary: Mixed, workspace: MixedWorkspace, count: int, wide: int, room: int
 ) -> int:
@@ -158,27 +148,21 @@ def _wide_deviance(summary: Mixed, workspace: MixedWorkspace, child: int, width:
 def _selected(
     summary: Mixed, workspace: MixedWorkspace, child: int, k: int, count: int, factor: float
 ) -> float:
-    """The deviance and the price of the optional terms ``k:count`` that forward selection takes.
-
-    A term is tried again only while its last gain is the largest (Minoux, 1978).
-    """
-    terms, starts, gains = workspace.terms, workspace.starts, workspace.gains[: count - k]
-    rows, own = summary.moments.rows, summary.blocks[child + 1] - summary.blocks[child]
+    """The deviance and the price of the optional terms ``k:count`` that forward selection takes."""
+    terms, starts, rows = workspace.terms, workspace.starts, summary.moments.rows
+    own = summary.blocks[child + 1] - summary.blocks[child]
     width, paid = starts[count] + own, 0.0
-    deviance = rows * log_det_given(workspace, width, own, 0, 0)
-    for i in range(len(gains)):
-        gains[i] = REFUSED
-    best = _most_promising(gains)
-    while best >= 0:
-        term, first, last = terms[k + best], starts[k + best], starts[k + best + 1]
-        price = factor * (workspace.penalty.edge + _parameters(summary, workspace, child, term))
-        price *= _term_inflation(summary, child, term)
-        with_term = rows * log_det_given(workspace, width, own, first, last)
-        gains[best] = deviance - with_term - price
-        if _most_promising(gains) == best:
-            eliminate(workspace.matrix, width, first, last, workspace.work)
-            deviance, paid, terms[k + best] = with_term, paid + price, NOBODY
-            for i in range(len(gains)):  # one that did not pay may do so now
-                gains[i] = -1.0 if terms[k + i] == NOBODY else max(gains[i], 0.0)
-        best = _most_promising(gains)
-    return deviance + paid
+    cost = rows * log_det_given(workspace, width, own, 0, 0)
+    while True:
+        best, best_price = NOBODY, 0.0
+        for i in range(k, count):
+            if terms[i] != NOBODY:
+                price = workspace.penalty.edge + _parameters(summary, workspace, child, terms[i])
+                price *= factor * _term_inflation(summary, child, terms[i])
+                deviance = rows * log_det_given(workspace, width, own, starts[i], starts[i + 1])
+                if deviance + paid + price < cost:
+                    best, best_price, cost = i, price, deviance + paid + price
+        if best == NOBODY:
+            return cost
+        eliminate(workspace.matrix, width, starts[best], starts[best + 1], workspace.work)
+        terms[best], paid = NOBODY, paid + best_price

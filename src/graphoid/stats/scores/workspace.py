@@ -42,7 +42,7 @@ NO_PENALTY = Penalty(0.0, 0.0, 0.0, 0.0)
 
 
 class Workspace(NamedTuple):
-    """``work[0]`` adds up effort, in about nanoseconds. Straight lines need only ``matrix``."""
+    """``work[0]`` adds up effort, in about nanoseconds. ``factors`` lasts from call to call."""
 
     penalty: Penalty
     work: Floats
@@ -64,7 +64,6 @@ class MixedWorkspace(NamedTuple):
     memo: Floats
     terms: Ints
     starts: Ints
-    gains: Floats
     columns: Ints
     categories: Ints
     table: Ints
@@ -75,19 +74,27 @@ def new_workspace(summary: object, penalty: Penalty, memo_bits: int = 12) -> Wor
     """Make the scratch space for scoring ``summary``."""
     moments = summary.moments if isinstance(summary, Mixed) else summary
     width = min(len(moments.gram), MOST_COLUMNS) + 2 if isinstance(moments, Moments) else 0
-    matrix, factors = (
-        np.empty(width * (2 * width + BATCH)),
-        np.empty(SLOTS * SLOT_CELLS + (width + 4) ** 2 // 2),
-    )
-    factors[: SLOTS * SLOT_CELLS + 1 : SLOT_CELLS] = -1
-    shared = penalty, private_zeros((1,), float), matrix, factors
+    work, matrix = private_zeros((1,), float), np.empty(width * (2 * width + BATCH))
+    factors = np.empty(SLOTS * SLOT_CELLS + (width + 4) ** 2 // 2)
+    factors[: SLOTS * SLOT_CELLS + 1 : SLOT_CELLS] = -1  # no slot has a child yet
     if not isinstance(summary, Mixed):
-        return Workspace(*shared)
+        return Workspace(penalty, work, matrix, factors)
     terms, starts, columns, categories = np.empty((4, 3 * MOST_COLUMNS), np.int64)
-    memo, table = np.zeros(2 << memo_bits), np.empty(MOST_CELLS, np.int32)
-    keys, tally = _keys(summary.size), new_tally(summary.counts)
-    lists = terms, starts, np.empty(MOST_COLUMNS), columns, categories
-    return cast(Workspace, MixedWorkspace(*shared, keys, memo, *lists, table, tally))
+    mixed = MixedWorkspace(
+        penalty,
+        work,
+        matrix,
+        factors,
+        keys=_keys(summary.size),
+        memo=np.zeros(2 << memo_bits),
+        terms=terms,
+        starts=starts,
+        columns=columns,
+        categories=categories,
+        table=np.empty(MOST_CELLS, np.int32),
+        tally=new_tally(summary.counts),
+    )
+    return cast(Workspace, mixed)
 
 
 @lru_cache(maxsize=4)

@@ -30,9 +30,8 @@ from graphoid.tables.table import Cells, Part, Table
 
 MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
 _WIDE = 150  # variables, from which each is filled from its Markov blanket alone if that is small
-_FROM_NOTHING, _FROM_DRAWS = 40, 12  # the most passes. Draws have the straight lines right already.
-_OVER_PARTS = 6  # the parts begin where the sample ended, and are slow to read
-_FULL_WORK, _LEAST_SHARE = 2e9, 0.25  # a pass of more multiplications is made fewer times
+_PASSES, _PASSES_OVER_PARTS = 40, 6  # the parts begin where the sample ended, and are slow to read
+_MOST_WORK, _FEWEST_PASSES = 8e10, 10  # multiplications in all passes, about ten seconds of them
 
 
 class Summed(NamedTuple):
@@ -45,19 +44,13 @@ class Summed(NamedTuple):
 
 
 def summarise_table(
-    table: Table,
-    values: Floats,
-    terms: Terms,
-    scale: Scale,
-    executor: Executor | None,
-    drawn: Floats | None = None,
+    table: Table, values: Floats, terms: Terms, scale: Scale, executor: Executor | None
 ) -> Summed:
     """The moments of all the rows.
 
     ``values`` is the table's sample on ``scale``. Its parts are read if they have more rows.
-    EM needs fewer passes if it can start from the same values with their missing cells ``drawn``.
     """
-    found = _of_sample(terms, values, drawn)
+    found = _of_sample(terms, values)
     if table.rows > len(table.sample):
         announce("Summarising the rows")
         found = _of_parts(table, terms, scale, executor, found)
@@ -73,22 +66,17 @@ def _split(terms: Terms, values: Floats, whole: bool) -> tuple[Totals, Incomplet
     return pairwise_totals(terms, values) if whole and values.size else NOTHING, incomplete
 
 
-def _of_sample(terms: Terms, values: Floats, drawn: Floats | None) -> Estimate:
+def _of_sample(terms: Terms, values: Floats) -> Estimate:
     settled, incomplete = _split(terms, values, True)
     if not incomplete:
         return Estimate(settled, settled.covariance())
     announce("Filling in missing cells")
     sparse = terms if terms.size >= _WIDE and not incomplete.has_patterns else None
-    if drawn is None or sparse:
-        guess, most = first_guess(terms, values, incomplete.holed), _FROM_NOTHING
-    else:
-        start, most = pairwise_totals(terms, drawn), _FROM_DRAWS
-        guess = guess_of(start.sums / start.rows, start.covariance(), start.rows, incomplete.holed)
-    most = int(most * np.clip(_FULL_WORK / incomplete.work, _LEAST_SHARE, 1))
+    most = int(np.clip(_MOST_WORK / incomplete.work, _FEWEST_PASSES, _PASSES))
     passes = Passes(
         lambda *step: incomplete.totals(*step) + settled, most, incomplete.holed, sparse
     )
-    return maximise(passes, guess)
+    return maximise(passes, first_guess(terms, values, incomplete.holed))
 
 
 def _of_parts(
@@ -107,7 +95,7 @@ def _of_parts(
     modelled = terms.blocks[-1] <= MOST_MODELLED
     holed = np.arange(terms.blocks[-1] if modelled else 0)
     guess = guess_of(sample.mean, sample.covariance, sample.totals.rows, holed)
-    passes = Passes(run, _OVER_PARTS if modelled else 1, holed)
+    passes = Passes(run, _PASSES_OVER_PARTS if modelled else 1, holed)
     return maximise(passes, guess, sample.covariance)
 
 

@@ -96,9 +96,7 @@ class Statistics:
         """The statistics for other terms. The rows are read again only for new columns."""
         changed = replace(self, terms=terms)
         if not terms.has_columns_of(self.terms):
-            changed = replace(
-                changed, summed=_moments(self.dataset, terms, self.executor, self.filled)
-            )
+            changed = replace(changed, summed=_moments(self.dataset, terms, self.executor))
         changed.outcomes.update(self.outcomes)
         return changed
 
@@ -130,9 +128,7 @@ def summarise(dataset: Dataset, executor: Executor | None = None) -> Statistics:
     return Statistics(dataset, terms, _moments(dataset, terms, executor), counts, executor)
 
 
-def _moments(
-    dataset: Dataset, terms: Terms, executor: Executor | None, drawn: Floats | None = None
-) -> Summed:
+def _moments(dataset: Dataset, terms: Terms, executor: Executor | None) -> Summed:
     source = dataset.source
     if not dataset.amounts:
         return moments_of(np.zeros((0, 0)), np.zeros(0), source.rows, source.rows)
@@ -141,7 +137,7 @@ def _moments(
         matrix = source.matrix[np.ix_(chosen, chosen)] / spread / spread[:, None]
         return moments_of(matrix, np.zeros(dataset.size), source.rows, source.rows)
     _check_size(terms.blocks[-1], MOST_GRAM_COLUMNS, "continuous columns and levels")
-    return summarise_table(source, dataset.values, terms, dataset.scale, executor, drawn)
+    return summarise_table(source, dataset.values, terms, dataset.scale, executor)
 
 
 def _check_size(size: int, most: int, what: str) -> None:
