@@ -136,7 +136,7 @@ class OrderSearch:
         most_stale = max(_STALE_PASSES, _STALE_TURNS // self.size)
         budget, turns = effort * max(_BUDGET, 4 * useful), 1
         while (spent := self._work - first) < budget:
-            announce("Searching for the best graph")
+            announce("Searching for the best graph", spent / budget)
             if not stale and not self._wants_every_pair(state):
                 self._refit(state, self._changed(state))
                 lists = self._candidates(state)

@@ -27,7 +27,6 @@ _RESELECTED = 1.0  # standard errors by which a pass moves a pair that enters or
 _ROOMY = 4  # rows for each column, from which passes on all columns gain more than they overfit
 _SHORTEST_LEAP = 1.5  # in passes. A shorter one gains less than it risks.
 _FIRST_ROWS = 4000  # enough for a first guess
-_SLOW_CELLS = 1_000_000  # from here on, each pass is reported
 
 
 class Estimate(NamedTuple):
@@ -136,8 +135,7 @@ def maximise(passes: Passes, guess: Guess | Blankets, previous: Floats | None = 
             if not by_blankets or rows < _ROOMY * size:
                 break
             by_blankets, enough = False, _RESELECTED / 2
-        if rows * size > _SLOW_CELLS:
-            announce(f"Filling in missing cells, pass {done + 1}")
+        announce("Filling in missing cells", done / passes.most)
         sparse = None
         if passes.sparse and lacking <= 0.5:
             if done == 1:
