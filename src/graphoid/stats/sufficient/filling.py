@@ -41,7 +41,10 @@ class _Groups(NamedTuple):
 
 
 def fill(columns: Floats, guess: Guess) -> Floats:
-    """Replace each NaN by its conditional mean. Sum the holed columns' conditional covariances."""
+    """Replace each NaN by its conditional mean. Sum the holed columns' conditional covariances.
+
+    Neighbouring rows that lack the same cells share the work.
+    """
     holed = guess.holed
     own = guess._replace(mean=guess.mean[holed], precision=guess.precision.take(holed, axis=1))
     if np.count_nonzero(guess.precision) == len(holed):  # independent columns
@@ -70,28 +73,33 @@ def _fill_rows(blank: Flags, guess: Guess, pulls: Floats, spread: Floats) -> Non
     """Replace each blank cell's pull by its mean, and add the covariances to ``spread``."""
     size = blank.shape[1]
     missing, members = np.empty(size, np.int64), np.empty(size, np.int64)
-    starts, vectors = np.empty(size + 1, np.int64), np.empty((5, size))
+    starts, vectors, loose = np.empty(size + 1, np.int64), np.empty((5, size)), np.empty(size)
+    k, count = 0, 0
+    block, groups = np.empty((k, k)), _Groups(members, starts, np.empty((k, k)))
     for row in range(len(blank)):
-        k = 0
+        fresh, before, k = False, k, 0
         for i in range(size):
-            missing[k] = i
-            k += int(blank[row, i])
-        block, groups = np.empty((k, k)), _Groups(members, starts, np.empty((k, k)))
+            if blank[row, i]:
+                fresh = fresh or k >= before or missing[k] != i
+                missing[k], k = i, k + 1
+        if fresh or k != before:  # otherwise the last row's inverses serve
+            block, groups = np.empty((k, k)), _Groups(members, starts, np.empty((k, k)))
+            for i in range(k):
+                for j in range(k):
+                    block[i, j] = guess.precision[missing[i], missing[j]]
+            count = _group(block, guess.noise if k > _FEW else 0.0, groups, vectors[1], loose)
+            for g in range(count):
+                _invert(block, groups, starts[g], starts[g + 1] - starts[g], vectors[1])
         for i in range(k):
-            weights, line = guess.precision[missing[i]], block[i]
-            for j in range(k):
-                line[j] = weights[missing[j]]
             vectors[0, i] = pulls[row, missing[i]]
-        count = _group(block, guess.noise if k > _FEW else 0.0, groups, vectors[1], vectors[2])
         for g in range(count):
             first, width = starts[g], starts[g + 1] - starts[g]
-            _invert(block, groups, first, width, vectors[1])
             for i in range(width):
                 own, line = members[first + i], groups.inverses[first + i]
                 sums = spread[missing[own]]
                 for j in range(width):
                     sums[missing[members[first + j]]] += line[j]
-                sums[missing[own]] += vectors[2, own] * line[i] / block[own, own]
+                sums[missing[own]] += loose[own] * line[i] / block[own, own]
         _solve(block, groups, count, vectors)
         for i in range(k):
             pulls[row, missing[i]] = guess.mean[missing[i]] - vectors[1, i]

@@ -10,6 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from graphoid.core._runtime.kernels import Floats, Ints
+from graphoid.stats.sufficient.incomplete import patterns_of
 from graphoid.stats.sufficient.moments import MOST_MODELLED, Summed, drawn_columns
 from graphoid.stats.sufficient.terms import Terms
 
@@ -32,7 +33,11 @@ def drawn_amounts(values: Floats, terms: Terms, summed: Summed, rng: np.random.G
     """The values with each missing amount drawn from the normal distribution that EM found."""
     filled, amounts = values.copy(), terms.size - len(terms.levels)
     if len(summed.mean) <= MOST_MODELLED and np.isnan(values[:amounts].sum()):
-        filled[:amounts] = drawn_columns(terms.expand(values), summed, rng)[:amounts]
+        rows = np.flatnonzero(np.isnan(values[:amounts].sum(axis=0)))
+        rows = rows[patterns_of(np.isnan(values[:, rows]))[0].argsort(kind="stable")]
+        filled[:amounts, rows] = drawn_columns(
+            terms.expand(values.take(rows, axis=1)), summed, rng
+        )[:amounts]
     return filled
 
 

@@ -37,7 +37,7 @@ class IncompleteRows:
         columns = terms.expand(values)
         size, blank = len(columns), np.isnan(columns)
         self.holed = np.flatnonzero(blank.any(axis=1))
-        codes, firsts, counts = _patterns_of(self._seen)
+        codes, firsts, counts = patterns_of(self._seen)
         k = np.count_nonzero(blank, axis=0)[firsts].astype(float)
         by_row = counts * (_BY_ROW * k**3 + size * (size / 2 + len(self.holed)))
         at_once = k**3 + 2 * k * size * np.minimum(size, counts) + _CALLS
@@ -48,7 +48,10 @@ class IncompleteRows:
         self._patterns, self._scatter = list[_Pattern](), np.zeros((size * bool(shared.any()),) * 2)
         for code in np.flatnonzero(shared).tolist():
             self._add_pattern(np.compress(codes == code, columns, axis=1))
-        self._loose = np.compress(~shared[codes], columns, axis=1) if shared.any() else columns
+        self._loose = columns
+        if counts.max() > 1:
+            order = codes.argsort(kind="stable")
+            self._loose = columns.take(order[~shared[codes[order]]], axis=1)
 
     @property
     def has_patterns(self) -> bool:
@@ -96,7 +99,7 @@ class IncompleteRows:
         return Totals(int(counts.sum()), counts @ means, gram, 0)
 
 
-def _patterns_of(seen: Flags) -> tuple[Ints, Ints, Ints]:
+def patterns_of(seen: Flags) -> tuple[Ints, Ints, Ints]:
     """Each row's pattern, and each pattern's first row and its number of rows."""
     packed = np.ascontiguousarray(np.packbits(seen, axis=0).T)
     keys = packed.view(f"V{packed.shape[1]}")[:, 0]
