@@ -78,3 +78,22 @@ def test_categories_of_many_levels_cost_what_their_indicators_explain():
         before, after = ([blocks[v] for v in some] for some in (held, parents))
         expected = rows * (log_det_left(blocks[child], after) - log_det_left(blocks[child], before))
         assert costs.of(child, parents) - costs.of(child, held) == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("levels", [3, 15])
+def test_a_category_may_depend_on_a_curve_whatever_its_levels(levels):
+    rng, rows = np.random.default_rng(0), 4000
+    x, z = rng.normal(size=(2, rows))
+    grade = ((np.abs(x) * 6 + rng.normal(size=rows)).clip(0, 14) * levels / 15).astype(int)
+    site = rng.integers(14, size=rows)
+    table = {"x": x, "z": z, "grade": [f"g{g}" for g in grade], "site": [f"s{s}" for s in site]}
+    assert [{a, b} for a, b, *_ in gd.learn(table).graph.edges] == [{"grade", "x"}]
+
+    statistics = statistics_of(gd.read_table(table))
+    values, index = statistics.dataset.values, statistics.dataset.index
+    child, parents = index["grade"], [index["x"], index["z"]]
+    terms = statistics.terms.with_curves(values, frozenset((child, v) for v in parents))
+    costs, own = FamilyCosts(Score(statistics.with_terms(terms), 0.0)), terms.own(values, child)
+    columns = terms.expand(values)
+    saved = log_det_left(own, []) - log_det_left(own, [values[parents], columns[terms.blocks[4] :]])
+    assert costs.of(child, []) - costs.of(child, parents) == pytest.approx(rows * saved, abs=1e-3)

@@ -56,3 +56,11 @@ def test_a_curve_is_found_in_a_question_that_half_were_not_asked():
     asked = np.where(b > 0, 1, np.nan)
     graph = gd.learn({"a": a * asked, "b": b, "c": c * asked, "d": d}).graph
     assert {frozenset(edge[:2]) for edge in graph.edges} == set(map(frozenset, ["ac", "cd", "bd"]))
+
+
+def test_a_short_wide_table_with_a_missing_block_does_about_as_well_as_its_complete_rows():
+    dag, table = random_table(0, size=400, degree=2, rows=150)
+    holed = table.copy()
+    holed.iloc[::3, :100] = np.nan
+    errors = [gd.shd(gd.learn(each).graph, dag) for each in (holed.dropna(), holed)]
+    assert errors[1] < 1.3 * errors[0]

@@ -64,3 +64,14 @@ def test_a_family_with_a_curve_has_no_dull_variable():
     assert not with_curve.any()
     assert without.any()
     assert not without[1]
+
+
+def test_it_allows_for_a_pair_that_groups_make_more_precise():
+    rng, groups = np.random.default_rng(0), np.arange(200).repeat(10)
+    level = rng.normal(size=200)[groups]
+    dose = rng.permuted(np.tile(np.linspace(-1.6, 1.6, 10), (200, 1)), axis=1).ravel()
+    table = {f"n{i}": rng.normal(size=2000) for i in range(32)}
+    table |= {"level": level, "y": dose + 0.025 * level + 0.1 * rng.normal(size=2000)}
+    table["c"] = rng.choice(list("abc"), 2000)
+    fit = gd.check(gd.Dag([], table), table | {"id": groups}, group="id")
+    assert [set(each.statement.variables) for each in fit.violations] == [{"level", "y"}]

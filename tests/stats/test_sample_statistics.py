@@ -265,3 +265,16 @@ def test_a_short_search_undoes_a_tiny_graphs_wrong_order():
     for seed in range(300):
         families = OrderSearch(score).best(wrong, seed, RESUMED).families()
         assert Learned(score, families).pattern == truth.pattern()
+
+
+def test_strong_skewed_main_effects_are_no_interaction():
+    a, b, noise = np.random.default_rng(0).exponential(size=(3, 20_000))
+    sample = statistics({"a": a, "b": b, "y": a + b + 0.3 * noise})
+    a, b, y = (sample.dataset.index[name] for name in "aby")
+    assert CITest(sample).test([y], [a, b], [], "interaction").p_value > 0.01
+
+
+def test_a_category_with_one_rare_level_may_have_a_single_column():
+    x, z = np.random.default_rng(0).normal(size=(2, 500))
+    k = ["other", "other", *np.where(x[2:] + z[:-2] > 0, "high", "low")]
+    assert gd.learn({"x": x, "z": z, "k": k}).graph.adjacent("k") == ("x",)

@@ -177,11 +177,8 @@ def _screen(
         return lead.form == "linear" or lead.size > by * floors[lead.form]
 
     claims = sorted(claims, key=lambda claim: claim.child not in pool)
-    step, leads, bends = (
-        min(_BLOCK, max(_BLOCK // 2, -(-len(claims) // 2))),
-        list[Lead](),
-        list[Lead](),
-    )
+    step = min(_BLOCK, max(_BLOCK // 2, -(-len(claims) // 2)))
+    leads, bends = list[Lead](), list[Lead]()
     for first in range(0, len(claims), _WAVE):
         if first:
             announce("Checking the fit", first / len(claims))

@@ -16,16 +16,13 @@ from typing import Any
 
 import numba
 import numpy as np
-from llvmlite.binding import (
-    parse_assembly,
-)
+from llvmlite.binding import parse_assembly
 from numba.core import serialize
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, overload, typeof_impl
 
 from graphoid.core._runtime import code_cache, lowering
-from graphoid.core._runtime.lowering import KernelCompiler, PartCompiler
 from graphoid.core._runtime.progress import announce_compiling
 from graphoid.core._runtime.routines import ArrayOutline, Routine, relinked
 
@@ -146,7 +143,9 @@ def _spelled(kind: Any) -> Any:
 @cache
 def _dispatcher(routine: Routine) -> Any:
     function = relinked(routine.function, _counterpart)
-    dispatcher = numba.njit(**_OPTIONS[routine.role], pipeline_class=KernelCompiler)(function)
+    dispatcher = numba.njit(**_OPTIONS[routine.role], pipeline_class=lowering.KernelCompiler)(
+        function
+    )
     dispatcher._cache = _Cache(routine)
     return dispatcher
 
@@ -160,7 +159,7 @@ def _linked(routine: Routine) -> Any:
         return _chooser(routine)
     function = relinked(routine.function, _counterpart)
     options = _OPTIONS[routine.role] | {"no_cpython_wrapper": True}
-    dispatcher = numba.njit(**options, pipeline_class=PartCompiler)(function)
+    dispatcher = numba.njit(**options, pipeline_class=lowering.PartCompiler)(function)
     template = dispatcher.get_call_template  # which would build it anew for each literal argument
     dispatcher.get_call_template = lambda kinds, named: template(
         tuple(map(numba.types.unliteral, kinds)), named
@@ -179,7 +178,7 @@ def _chooser(routine: Routine) -> Any:
     choices = {
         kind: relinked(choice.function, _counterpart) for kind, choice in routine.choices.items()
     }
-    options = _OPTIONS["inner"] | {"pipeline_class": PartCompiler}
+    options = _OPTIONS["inner"] | {"pipeline_class": lowering.PartCompiler}
     overload(choose, jit_options=options, strict=False)(
         lambda *kinds: choices[kinds[0].instance_class]
     )

@@ -48,7 +48,8 @@ _NEAR_MISSES = 16  # candidates for each variable, beside its neighbours
 _BOUNDARY_SHARE = 0.6  # of an edge's penalty, since a candidate too many costs only time
 _TINY, _SMALL, _DENSE = 16, 64, 3  # variables, variables, and parents on average
 _VERY_WIDE, _TRICKLE = 2000, 3000  # variables, and the further ones that gain an edge by chance
-_STALE_PASSES, _STALE_TURNS = 6, 100  # in vain before stopping: passes, and in a tiny graph turns
+_STALE_PASSES = 6  # over all the variables, that find nothing before the search stops
+_STALE_TRIES = 100  # and perturbations, for which a tiny graph needs more passes
 _CALM_SHARE = 0.3  # of the amounts outside triangles are perturbed in a round, as few of them gain
 _CROWDED_TURNS = 12  # for a variable with many linked parents, which are often a hub's children
 
@@ -62,10 +63,10 @@ _BUDGET = 1.2e9  # in all, unless the first descent alone takes over a quarter o
 
 
 class _Passes(NamedTuple):
-    """A round may try to move every variable, and then perturbs the graph in so many turns."""
+    """A round may try to move every variable, and then perturbs in so many passes."""
 
     descend: bool
-    turns: int
+    perturb: int
 
 
 class OrderSearch:
@@ -133,23 +134,23 @@ class OrderSearch:
         # In a very wide graph every round gains a little somewhere, by fitting noise.
         trickle = self._workspaces[0].penalty.edge * max(0, self.size - _VERY_WIDE) / _TRICKLE
         persistence = _SMOOTH if self.score.is_linear else _RUGGED
-        most_stale = max(_STALE_PASSES, _STALE_TURNS // self.size)
-        budget, turns = effort * max(_BUDGET, 4 * useful), 1
+        most_stale = max(_STALE_PASSES, _STALE_TRIES // self.size)
+        budget, repeats = effort * max(_BUDGET, 4 * useful), 1
         while (spent := self._work - first) < budget:
             announce("Searching for the best graph", spent / budget)
             if not stale and not self._wants_every_pair(state):
                 self._refit(state, self._changed(state))
                 lists = self._candidates(state)
-            before, passes = state.cost.sum(), _Passes(not stale, turns)
+            before, passes = state.cost.sum(), _Passes(not stale, repeats)
             state = self._round(state, lists, rng, passes, (budget - spent) / _WALKERS)
-            stale, in_vain = stale + turns, self._work - first - useful
+            stale, in_vain = stale + repeats, self._work - first - useful
             left = effort * (_PATIENCE + persistence * useful) - in_vain
             if state.cost.sum() < before - self.tolerance - trickle:
-                stale, useful, turns = 0, useful + in_vain, 1
+                stale, useful, repeats = 0, useful + in_vain, 1
             elif stale >= most_stale or left < 0:
                 break
             else:  # the walkers have nothing to tell each other, so the rest is one round
-                turns = min(1 + int(left * turns / (1 + self._round_work)), most_stale - stale)
+                repeats = min(1 + int(left * repeats / (1 + self._round_work)), most_stale - stale)
         return state
 
     @property
@@ -267,7 +268,10 @@ class OrderSearch:
     ) -> Ordering:
         """Let each walker pass over its share of the variables, and cross their results."""
         movers = rng.permutation(self.size if passes.descend else 0)
-        stages = (False, movers, _DESCENT), (True, self._perturbed(state, rng, passes.turns), limit)
+        stages = (
+            (False, movers, _DESCENT),
+            (True, self._perturbed(state, rng, passes.perturb), limit),
+        )
         seeds, before = rng.integers(1 << 62, size=_WALKERS), self._work
         states = [state.copy() for _ in range(_WALKERS)]
         # Made here, since threads would only take turns at it.
@@ -284,7 +288,7 @@ class OrderSearch:
                     task = centres, perturbed, min(end, workspace.work[0] + _SLICE)
                     centres = centres[self.score.run(improve, workspace, *kits[walker], *task) :]
 
-        self._by_walkers(walk, self._round_work * max(passes.turns, 1))
+        self._by_walkers(walk, self._round_work * max(passes.perturb, 1))
         self._round_work = self._work - before
         gained = min(each.cost.sum() for each in states) < state.cost.sum() - self.tolerance
         state = crossover(states[0], states[1], self.rules, self.tolerance) if gained else states[0]

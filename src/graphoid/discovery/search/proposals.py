@@ -26,7 +26,7 @@ def proposed_terms(learned: Learned) -> Terms | None:
     found = _wanted(learned)
     pairs = {pair for pair in found if len(pair) == 2}
     curves = terms.curves | {way for a, b in pairs for way in ((a, b), (b, a))}
-    curves = frozenset((a, b) for a, b in curves if a < terms.first_wide and b < dataset.amounts)
+    curves = frozenset(pair for pair in curves if pair[1] < dataset.amounts)
     links = [edge for edge in learned.edges if max(edge) < dataset.amounts]
     if dataset.amounts <= _ALL_CURVED and len(curves.intersection(links)) > _MANY * len(links):
         curves |= set(permutations(range(dataset.amounts), 2))

@@ -58,6 +58,8 @@ def dull_variables(
         statistic, freedom = g_against_all(counts, list(tabled.values()), amounts)
         low = (statistic > _ROUNDING) & (statistic < bounds.by_counts.take(freedom, mode="clip"))
         dull[list(tabled), amounts:] &= low
+    if dataset.inflation:  # within groups, a pair may be worth more than its rows
+        dull &= dataset.inflation.factors[[family[0] for family in families]] >= 1
     return dull
 
 

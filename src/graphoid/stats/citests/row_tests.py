@@ -222,7 +222,8 @@ class RowTests:
         """The second side as further controls, and what they leave of the first."""
         if self._main is None:
             main = _orthonormal(self._unexplained(1))
-            self._main = main, _orthonormal(_beyond(main, self._straight(0)))
+            own = self._spanned(_beyond(main, self._unexplained(0)), 0)
+            self._main = main, _orthonormal(_beyond(main, own))
         return self._main
 
     def _spanned(self, left: Floats, side: int) -> Floats:

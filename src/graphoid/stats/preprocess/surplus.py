@@ -88,7 +88,8 @@ def _summable(statistics: Statistics, copies: Collection[int]) -> tuple[Ints, Fl
     scored = {v: each for v, each in labels.items() if all(map(_WHOLE.fullmatch, each))}
     numbers = np.delete(np.arange(dataset.size), [*copies, *labels.keys() - scored.keys()])
     if _is_exact(statistics) and len(gram) == dataset.size:
-        return numbers, gram[np.ix_(numbers, numbers)] if copies else gram, dataset.rows
+        whole = len(numbers) == dataset.size
+        return numbers, gram if whole else gram[np.ix_(numbers, numbers)], dataset.rows
     could_add_up = dataset.amounts or (scored and np.ptp(dataset.levels))
     if not could_add_up or len(numbers) > (
         redundancy.MOST_SUMMED if dataset.amounts else _MOST_ITEMS

@@ -121,48 +121,67 @@ def gaussian_cost(summary: Mixed, workspace: MixedWorkspace, child: int, parents
         dearth = factor * parent_inflation(summary.moments, child, terms[i])
         cost += dearth * (edge + _parameters(summary, workspace, child, terms[i]))
         cost += edge * crowding(summary.moments.rows, i + 1)
-    width = workspace.starts[count]
-    if child == wide:
-        return cost + _wide_deviance(summary, workspace, child, width)
+    own = 0 if child == wide else own
     for i in range(own):
-        workspace.columns[width + i] = first + i
-    gather(summary, workspace, width + own)
-    if wide != NOBODY:
-        eliminate_wide(summary, workspace, width + own, wide)
-    eliminate(workspace.matrix, width + own, 0, workspace.starts[k], workspace.work)
-    return cost + _selected(summary, workspace, child, k, count, factor)
+        workspace.columns[workspace.starts[count] + i] = first + i
+    width = workspace.starts[count] + own
+    gather(summary, workspace, workspace.matrix, width)
+    if child == wide:
+        gather(summary, workspace, workspace.second, width)
+        eliminate_wide(summary, workspace, workspace.second, width, child)
+        cost += summary.moments.rows * summary.whitened.log_dets[child - summary.whitened.first]
+    elif wide != NOBODY:
+        eliminate_wide(summary, workspace, workspace.matrix, width, wide)
+    return cost + _selected(summary, workspace, child, own, k, count, factor)
 
 
 @inner
-def _wide_deviance(summary: Mixed, workspace: MixedWorkspace, child: int, width: int) -> float:
-    """A child of many levels loses to its parents what they would lose to it."""
-    log_det = summary.whitened.log_dets[child - summary.whitened.first]
-    gather(summary, workspace, width)
-    log_det -= log_det_given(workspace, width, width, 0, 0)
-    eliminate_wide(summary, workspace, width, child)
-    log_det += eliminate(workspace.matrix, width, 0, width, workspace.work)
-    return float(summary.moments.rows * log_det)
+def _take(workspace: MixedWorkspace, width: int, own: int, first: int, last: int) -> float:
+    """Regress on some columns. With no ``own`` ones, return the change in the child's log det.
+
+    Such a child has many levels, and loses to those columns what they would lose to it. So a second
+    matrix has their correlations given the child.
+    """
+    alone = eliminate(workspace.matrix, width, first, last, workspace.work)
+    if own:
+        return 0.0
+    return eliminate(workspace.second, width, first, last, workspace.work) - alone
+
+
+@inner
+def _trial(workspace: MixedWorkspace, width: int, own: int, first: int, last: int) -> float:
+    """The log det of the ``own`` columns, or the change in it, if some more were taken."""
+    alone = log_det_given(workspace.matrix, width, own, first, last, workspace.work)
+    if own:
+        return alone
+    return log_det_given(workspace.second, width, own, first, last, workspace.work) - alone
 
 
 @inner
 def _selected(
-    summary: Mixed, workspace: MixedWorkspace, child: int, k: int, count: int, factor: float
+    summary: Mixed,
+    workspace: MixedWorkspace,
+    child: int,
+    own: int,
+    k: int,
+    count: int,
+    factor: float,
 ) -> float:
     """The deviance and the price of the optional terms ``k:count`` that forward selection takes."""
     terms, starts, rows = workspace.terms, workspace.starts, summary.moments.rows
-    own = summary.blocks[child + 1] - summary.blocks[child]
-    width, paid = starts[count] + own, 0.0
-    cost = rows * log_det_given(workspace, width, own, 0, 0)
+    width = starts[count] + own
+    settled = rows * _take(workspace, width, own, 0, starts[k])
+    cost = settled + rows * _trial(workspace, width, own, 0, 0)
     while True:
         best, best_price = NOBODY, 0.0
         for i in range(k, count):
             if terms[i] != NOBODY:
                 price = workspace.penalty.edge + _parameters(summary, workspace, child, terms[i])
                 price *= factor * _term_inflation(summary, child, terms[i])
-                deviance = rows * log_det_given(workspace, width, own, starts[i], starts[i + 1])
-                if deviance + paid + price < cost:
-                    best, best_price, cost = i, price, deviance + paid + price
+                deviance = rows * _trial(workspace, width, own, starts[i], starts[i + 1])
+                if settled + deviance + price < cost:
+                    best, best_price, cost = i, price, settled + deviance + price
         if best == NOBODY:
             return cost
-        eliminate(workspace.matrix, width, starts[best], starts[best + 1], workspace.work)
-        terms[best], paid = NOBODY, paid + best_price
+        settled += best_price + rows * _take(workspace, width, own, starts[best], starts[best + 1])
+        terms[best] = NOBODY

@@ -11,13 +11,13 @@ from graphoid.stats.sufficient.summary import PIVOT, Mixed
 
 
 @inner
-def gather(summary: Mixed, workspace: MixedWorkspace, width: int) -> None:
-    """Copy the correlations of the workspace's first columns into its matrix."""
+def gather(summary: Mixed, workspace: MixedWorkspace, matrix: Floats, width: int) -> None:
+    """Copy the correlations of the workspace's first columns into a matrix."""
     gram, columns = summary.moments.gram, workspace.columns
     for i in range(width):
         row = gram[columns[i], :]
         for j in range(i, width):
-            workspace.matrix[i * width + j] = row[columns[j]]
+            matrix[i * width + j] = row[columns[j]]
     workspace.work[0] += 60 + width * width
 
 
@@ -41,14 +41,16 @@ def eliminate(matrix: Floats, width: int, first: int, last: int, work: Floats) -
 
 
 @inner
-def eliminate_wide(summary: Mixed, workspace: MixedWorkspace, width: int, category: int) -> None:
+def eliminate_wide(
+    summary: Mixed, workspace: MixedWorkspace, matrix: Floats, width: int, category: int
+) -> None:
     """Regress all columns on a category of many levels, which is not among them."""
     blocks, wide, columns = summary.blocks, summary.whitened, workspace.columns
     first, last = blocks[category] - blocks[wide.first], blocks[category + 1] - blocks[wide.first]
     for i in range(width):
         one = wide.shares[columns[i], first:last]
         for j in range(i, width):
-            workspace.matrix[i * width + j] -= _dot(one, wide.shares[columns[j], first:last])
+            matrix[i * width + j] -= _dot(one, wide.shares[columns[j], first:last])
     workspace.work[0] += width * width * (2 + (last - first) / 8)
 
 
@@ -65,13 +67,17 @@ def _dot(one: Floats, other: Floats) -> float:
 
 
 @inner
-def log_det_given(workspace: MixedWorkspace, width: int, own: int, first: int, last: int) -> float:
-    """That of the last ``own`` columns, given ``first:last``. The matrix is left as it is."""
-    matrix, given, size = workspace.matrix, last - first, last - first + own
-    copy = matrix[width * width :]
+def log_det_given(
+    matrix: Floats, width: int, own: int, first: int, last: int, work: Floats
+) -> float:
+    """The log det of the last ``own`` columns given ``first:last``, or if none, of those.
+
+    The matrix is left as it is.
+    """
+    given, size, copy = last - first, last - first + own, matrix[width * width :]
     for i in range(size):
         row = (first + i if i < given else width - size + i) * width
         for j in range(i, size):
             copy[i * size + j] = matrix[row + (first + j if j < given else width - size + j)]
-    eliminate(copy, size, 0, given, workspace.work)
-    return eliminate(copy, size, given, size, workspace.work)
+    log_det = eliminate(copy, size, 0, given, work)
+    return eliminate(copy, size, given, size, work) if own else log_det

@@ -60,6 +60,7 @@ class MixedWorkspace(NamedTuple):
     work: Floats
     matrix: Floats
     factors: Floats
+    second: Floats
     keys: Ints
     memo: Floats
     terms: Ints
@@ -85,6 +86,7 @@ def new_workspace(summary: object, penalty: Penalty, memo_bits: int = 12) -> Wor
         work,
         matrix,
         factors,
+        second=np.empty(len(matrix) * bool(len(summary.whitened.log_dets))),
         keys=_keys(summary.size),
         memo=np.zeros(2 << memo_bits),
         terms=terms,

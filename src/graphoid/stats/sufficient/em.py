@@ -24,7 +24,7 @@ _CROWDED = 2.5  # times the squared columns for each row, between those. Later p
 _NOISE, _MOST_NOISE = 25, 0.15**2  # a χ² too small for an edge, and a cap on its squared effect
 _RIDGE = 4.0  # standard errors added to the variances of a pairwise estimate, which is rough
 _RESELECTED = 1.0  # standard errors by which a pass moves a pair that enters or leaves a blanket
-_ROOMY = 4  # rows for each column, from which passes on all columns gain more than they overfit
+ROOMY = 4  # rows for each column, from which passes on all columns gain more than they overfit
 _SHORTEST_LEAP = 1.5  # in passes. A shorter one gains less than it risks.
 _FIRST_ROWS = 4000  # enough for a first guess
 
@@ -66,8 +66,7 @@ def guess_of(mean: Floats, covariance: Floats, rows: int, holed: Ints) -> Guess:
     correlations, scale = shrunk(covariance, rows)
     wanted = np.zeros((len(mean), len(holed)))
     wanted[holed, np.arange(len(holed))] = 1 / scale[holed]
-    solved = np.linalg.solve(correlations, wanted) if len(holed) else wanted
-    precision = np.divide(solved.T, scale, order="C")
+    precision = np.divide(np.linalg.solve(correlations, wanted).T, scale, order="C")
     return Guess(mean, holed, precision, min(_NOISE / rows, _MOST_NOISE))
 
 
@@ -132,7 +131,7 @@ def maximise(passes: Passes, guess: Guess | Blankets, previous: Floats | None = 
         near = np.clip(_CROWDED * (size / rows) ** 2, *_SETTLED)
         near = _RESELECTED if by_blankets else max(near, enough)
         if _moved(found.covariance, previous) * min(1.0, 3 * lacking) < near / np.sqrt(rows):
-            if not by_blankets or rows < _ROOMY * size:
+            if not by_blankets or rows < ROOMY * size:
                 break
             by_blankets, enough = False, _RESELECTED / 2
         announce("Filling in missing cells", done / passes.most)

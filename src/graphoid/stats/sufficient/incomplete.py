@@ -32,7 +32,7 @@ class _Pattern(NamedTuple):
 class IncompleteRows:
     """``holed`` lists the columns that lack a cell. ``work`` counts a pass's multiplications."""
 
-    def __init__(self, terms: Terms, values: Floats) -> None:
+    def __init__(self, terms: Terms, values: Floats, by_patterns: bool = True) -> None:
         self._seen = ~np.isnan(values)
         columns = terms.expand(values)
         size, blank = len(columns), np.isnan(columns)
@@ -41,9 +41,8 @@ class IncompleteRows:
         k = np.count_nonzero(blank, axis=0)[firsts].astype(float)
         by_row = counts * (_BY_ROW * k**3 + size * (size / 2 + len(self.holed)))
         at_once = k**3 + 2 * k * size * np.minimum(size, counts) + _CALLS
-        shared = at_once < by_row
-        if 2 * counts[counts > 1].sum() < len(codes):  # scattered cells, which fall into groups
-            shared[:] = False
+        scattered = 2 * counts[counts > 1].sum() < len(codes)  # such cells fall into small groups
+        shared = (at_once < by_row) & (by_patterns and not scattered)
         self.work = float(np.where(shared, at_once, by_row).sum())
         self._patterns, self._scatter = list[_Pattern](), np.zeros((size * bool(shared.any()),) * 2)
         for code in np.flatnonzero(shared).tolist():

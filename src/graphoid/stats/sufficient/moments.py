@@ -14,6 +14,7 @@ from graphoid.stats.preprocess.scale import Scale
 from graphoid.stats.sufficient.blankets import Blankets, blankets_of, fill_by_blankets
 from graphoid.stats.sufficient.em import (
     FEW_MISSING,
+    ROOMY,
     Estimate,
     Passes,
     first_guess,
@@ -29,7 +30,7 @@ from graphoid.stats.sufficient.totals import NOTHING, Totals, pairwise_totals
 from graphoid.tables.table import Cells, Part, Table
 
 MOST_MODELLED = 4000  # with more columns than this, each pair simply uses the rows that show both
-_WIDE = 150  # variables, from which each is filled from its Markov blanket alone if that is small
+_WIDE = 150  # columns, from which each is filled from its Markov blanket alone if that is small
 _PASSES, _PASSES_OVER_PARTS = 40, 6  # the parts begin where the sample ended, and are slow to read
 _MOST_WORK, _FEWEST_PASSES = 8e10, 10  # multiplications in all passes, about ten seconds of them
 
@@ -57,21 +58,25 @@ def summarise_table(
     return moments_of(found.covariance, found.mean, found.totals.rows, found.totals.together)
 
 
-def _split(terms: Terms, values: Floats, whole: bool) -> tuple[Totals, IncompleteRows | None]:
+def _split(
+    terms: Terms, values: Floats, whole: bool, by_patterns: bool = True
+) -> tuple[Totals, IncompleteRows | None]:
     """The totals of the rows that EM leaves alone, if ``whole``, and the other rows."""
     incomplete = None
     if terms.blocks[-1] <= MOST_MODELLED and (holed := np.isnan(values.sum(axis=0))).any():
-        incomplete = IncompleteRows(terms, np.compress(holed, values, axis=1))
+        incomplete = IncompleteRows(terms, np.compress(holed, values, axis=1), by_patterns)
         values = np.compress(~holed, values, axis=1)
     return pairwise_totals(terms, values) if whole and values.size else NOTHING, incomplete
 
 
 def _of_sample(terms: Terms, values: Floats) -> Estimate:
-    settled, incomplete = _split(terms, values, True)
+    wide = terms.blocks[-1] >= _WIDE
+    crowded = wide and values.shape[1] < ROOMY * terms.blocks[-1]  # so that only blankets will do
+    settled, incomplete = _split(terms, values, True, not crowded)
     if not incomplete:
         return Estimate(settled, settled.covariance())
     announce("Filling in missing cells")
-    sparse = terms if terms.size >= _WIDE and not incomplete.has_patterns else None
+    sparse = terms if wide and not incomplete.has_patterns else None
     most = int(np.clip(_MOST_WORK / incomplete.work, _FEWEST_PASSES, _PASSES))
     passes = Passes(
         lambda *step: incomplete.totals(*step) + settled, most, incomplete.holed, sparse
@@ -92,11 +97,12 @@ def _of_parts(
             settled, guessed = settled + more_settled, guessed + more_guessed
         return guessed + settled
 
-    modelled = terms.blocks[-1] <= MOST_MODELLED
-    holed = np.arange(terms.blocks[-1] if modelled else 0)
+    if terms.blocks[-1] > MOST_MODELLED:
+        totals = run(Guess(sample.mean, np.zeros(0, np.int64), np.zeros((0, 0))), True)
+        return Estimate(totals, totals.covariance())
+    holed = np.arange(terms.blocks[-1])
     guess = guess_of(sample.mean, sample.covariance, sample.totals.rows, holed)
-    passes = Passes(run, _PASSES_OVER_PARTS if modelled else 1, holed)
-    return maximise(passes, guess, sample.covariance)
+    return maximise(Passes(run, _PASSES_OVER_PARTS, holed), guess, sample.covariance)
 
 
 def _of_part(

@@ -92,12 +92,11 @@ class Terms:
         for triple in self.triples:
             for pair in permutations(triple, 2):
                 bits[pair] |= PRODUCT
-        bits[self.first_wide :] = 0
         return bits
 
     @cached_property
     def first_wide(self) -> int:
-        """The categories from here on have so many levels that, as children, they use no terms."""
+        """The first category of many levels. The variables come in the order of their levels."""
         wide = (v for v, levels in self.levels.items() if len(levels) > _WIDE)
         return min(wide, default=self.size)
 
