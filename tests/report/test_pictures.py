@@ -1,3 +1,4 @@
+import ctypes
 import html
 import random
 import re
@@ -159,6 +160,14 @@ def test_every_node_and_edge_is_drawn_and_no_two_nodes_overlap(graph):
     }
     for one, other in combinations(map(box, nodes.values()), 2):
         assert any(one[i + 1] < other[i] or other[i + 1] < one[i] for i in (0, 2))
+
+
+def test_a_picture_does_not_depend_on_those_before_it():
+    dag, pictures = made.large(150).graph.dag(), set()
+    for earlier in range(3):
+        ctypes.CDLL(None).srand(earlier)  # as another layout leaves it
+        pictures.add(picture(dag))
+    assert len(pictures) == 1
 
 
 @pytest.mark.parametrize("size", [30, 150])

@@ -1,5 +1,6 @@
 """Calling Graphviz, which is loaded only when something is drawn."""
 
+import ctypes
 import html
 import os
 import textwrap
@@ -67,6 +68,7 @@ def _exclusive() -> Iterator[None]:
 def lay_out(canvas: Canvas, program: str) -> None:
     """Give every node and edge a position."""
     with _exclusive():
+        ctypes.CDLL(None).srand(1)  # sfdp draws random numbers before it sets its own seed
         canvas.layout(program)
 
 
