@@ -16,7 +16,7 @@ import polars as pl
 import graphoid as gd
 from graphoid.core._runtime.kernels import compiled
 
-RUNS, SECONDS = 4, 1  # no further run starts after that long
+RUNS, SECONDS = 4, 1  # no third run starts after that long
 ROWS = 300, 30_000
 
 
@@ -52,7 +52,7 @@ def package_frames(columns):
 
 def seconds(frame):
     times = []
-    while len(times) < RUNS and sum(times) < SECONDS:
+    while len(times) < 2 or (len(times) < RUNS and sum(times) < SECONDS):
         start = time.perf_counter()
         gd.learn(frame)
         times.append(time.perf_counter() - start)
